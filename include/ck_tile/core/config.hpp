@@ -1,0 +1,116 @@
+// Which back end the compiler selects, and the macros that differ between them.
+#pragma once
+
+#if defined(__HIP__)
+#define CK_TILE_BACKEND_AMD 1
+#define CK_TILE_BACKEND_NVIDIA 0
+#define CK_TILE_BACKEND_EMULATOR 0
+#include <hip/hip_runtime.h>
+#elif defined(__CUDACC__)
+#define CK_TILE_BACKEND_AMD 0
+#define CK_TILE_BACKEND_NVIDIA 1
+#define CK_TILE_BACKEND_EMULATOR 0
+// Left as a warning, calling an unannotated constexpr function from a kernel drops the kernel's body.
+#pragma nv_diag_error 20013
+#else
+#define CK_TILE_BACKEND_AMD 0
+#define CK_TILE_BACKEND_NVIDIA 0
+#define CK_TILE_BACKEND_EMULATOR 1
+#endif
+
+#if __cplusplus < 202002L
+#error "ck_tile needs C++20: compile with -std=c++20"
+#endif
+
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
+#error "ck_tile needs sm_80 or newer: compile with -arch=sm_80 or above"
+#endif
+
+// 1 while the compiler generates GPU code.
+#if defined(__HIP_DEVICE_COMPILE__) || defined(__CUDA_ARCH__)
+#define CK_TILE_DETAIL_DEVICE_PASS 1
+#else
+#define CK_TILE_DETAIL_DEVICE_PASS 0
+#endif
+
+#if CK_TILE_BACKEND_EMULATOR
+#define CK_TILE_HOST inline
+#define CK_TILE_DEVICE_EXTERN
+#define CK_TILE_HOST_DEVICE_EXTERN
+#else
+#define CK_TILE_HOST inline __host__
+#define CK_TILE_DEVICE_EXTERN __device__
+#define CK_TILE_HOST_DEVICE_EXTERN __host__ __device__
+#endif
+#define CK_TILE_DEVICE inline CK_TILE_DEVICE_EXTERN
+#define CK_TILE_HOST_DEVICE inline CK_TILE_HOST_DEVICE_EXTERN
+
+// For functions whose constant arguments must fold, or a tile would leave its registers.
+#define CK_TILE_DETAIL_FORCE_INLINE __attribute__((always_inline))
+
+#if CK_TILE_BACKEND_EMULATOR
+#define CK_TILE_DETAIL_UNROLL _Pragma("GCC unroll 16")
+#elif CK_TILE_DETAIL_DEVICE_PASS
+#define CK_TILE_DETAIL_UNROLL _Pragma("unroll")
+#else
+#define CK_TILE_DETAIL_UNROLL
+#endif
+
+// The compilers infer the address space, so LDS pointers need no qualifier.
+#define CK_TILE_LDS_ADDR
+
+#ifndef CK_TILE_MAX_THREAD_PER_BLOCK
+#define CK_TILE_MAX_THREAD_PER_BLOCK 256
+#endif
+#ifndef CK_TILE_MIN_BLOCK_PER_CU
+#define CK_TILE_MIN_BLOCK_PER_CU 2
+#endif
+
+// The most bytes that a global view with 32-bit offsets may span. Tests lower it.
+#ifndef CK_TILE_MAX_VIEW_BYTES
+#define CK_TILE_MAX_VIEW_BYTES 2147483648
+#endif
+
+// The emulated chip: 942 (gfx942), 90 (gfx90a) or 1100 (gfx1100, also chosen by a warp size of 32).
+#if CK_TILE_BACKEND_EMULATOR && !defined(CK_TILE_EMULATED_GFX)
+#if defined(CK_TILE_WARP_SIZE) && CK_TILE_WARP_SIZE == 32
+#define CK_TILE_EMULATED_GFX 1100
+#else
+#define CK_TILE_EMULATED_GFX 942
+#endif
+#endif
+
+// The lanes of the chip being compiled for. HIP's host pass cannot see the chip.
+#if CK_TILE_BACKEND_EMULATOR
+#if CK_TILE_EMULATED_GFX == 1100
+#define CK_TILE_DETAIL_NATIVE_LANES 32
+#elif CK_TILE_EMULATED_GFX == 942 || CK_TILE_EMULATED_GFX == 90
+#define CK_TILE_DETAIL_NATIVE_LANES 64
+#else
+#error "CK_TILE_EMULATED_GFX must be 942, 90 (for gfx90a) or 1100"
+#endif
+#elif CK_TILE_BACKEND_NVIDIA
+#define CK_TILE_DETAIL_NATIVE_LANES 32
+#elif CK_TILE_DETAIL_DEVICE_PASS
+#if defined(__GFX9__) || defined(__gfx900__) || defined(__gfx906__) || defined(__gfx908__) ||      \
+    defined(__gfx90a__)
+#define CK_TILE_DETAIL_NATIVE_LANES 64
+#else
+#define CK_TILE_DETAIL_NATIVE_LANES 32
+#endif
+#endif
+
+#ifndef CK_TILE_WARP_SIZE
+#if CK_TILE_BACKEND_AMD
+#define CK_TILE_WARP_SIZE 64
+#else
+#define CK_TILE_WARP_SIZE CK_TILE_DETAIL_NATIVE_LANES
+#endif
+#endif
+
+#if CK_TILE_WARP_SIZE != 32 && CK_TILE_WARP_SIZE != 64
+#error "CK_TILE_WARP_SIZE must be 32 or 64"
+#elif !CK_TILE_BACKEND_NVIDIA && defined(CK_TILE_DETAIL_NATIVE_LANES) &&                           \
+    CK_TILE_WARP_SIZE != CK_TILE_DETAIL_NATIVE_LANES
+#error "CK_TILE_WARP_SIZE does not match the chip: pass -DCK_TILE_WARP_SIZE=32 for RDNA, 64 for gfx9"
+#endif
