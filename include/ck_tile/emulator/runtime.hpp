@@ -1,0 +1,200 @@
+// The HIP runtime of the emulator: one device whose memory is the host's, and whose work is done by
+// the time a call returns.
+#pragma once
+
+#include "ck_tile/core/config.hpp"
+
+#include <chrono>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <unistd.h>
+
+struct dim3 {
+    std::uint32_t x, y, z;
+    constexpr dim3(std::uint32_t x_size = 1, std::uint32_t y_size = 1, std::uint32_t z_size = 1)
+        : x(x_size), y(y_size), z(z_size) {}
+};
+
+enum hipError_t {
+    hipSuccess = 0,
+    hipErrorInvalidValue = 1,
+    hipErrorOutOfMemory = 2,
+    hipErrorInvalidConfiguration = 9,
+    hipErrorNoDevice = 100,
+    hipErrorInvalidDevice = 101,
+};
+
+enum hipMemcpyKind {
+    hipMemcpyHostToHost,
+    hipMemcpyHostToDevice,
+    hipMemcpyDeviceToHost,
+    hipMemcpyDeviceToDevice,
+    hipMemcpyDefault,
+};
+
+namespace ck_tile::detail::emulator {
+
+struct stream {};
+using event = std::chrono::steady_clock::time_point;
+
+inline constexpr std::size_t allocation_alignment = 256;
+inline constexpr int max_block_threads = 1024;
+inline constexpr std::size_t lds_bytes = 65536;
+
+inline std::size_t physical_memory() {
+    return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) *
+           static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+}
+
+} // namespace ck_tile::detail::emulator
+
+using hipStream_t = ck_tile::detail::emulator::stream*;
+using hipEvent_t = ck_tile::detail::emulator::event*;
+
+struct hipDeviceProp_t {
+    char name[256];
+    char gcnArchName[256];
+    std::size_t totalGlobalMem;
+    std::size_t sharedMemPerBlock;
+    int warpSize;
+    int maxThreadsPerBlock;
+    int multiProcessorCount;
+};
+
+inline const char* hipGetErrorString(hipError_t error) {
+    switch (error) {
+    case hipSuccess:
+        return "no error";
+    case hipErrorInvalidValue:
+        return "invalid argument";
+    case hipErrorOutOfMemory:
+        return "out of memory";
+    case hipErrorInvalidConfiguration:
+        return "invalid launch configuration";
+    case hipErrorNoDevice:
+        return "no device";
+    case hipErrorInvalidDevice:
+        return "invalid device ordinal";
+    }
+    return "unknown error";
+}
+inline const char* hipGetErrorName(hipError_t error) { return hipGetErrorString(error); }
+
+// A launch that fails throws, so no error is ever left pending.
+inline hipError_t hipGetLastError() { return hipSuccess; }
+inline hipError_t hipPeekAtLastError() { return hipSuccess; }
+
+inline hipError_t hipGetDeviceCount(int* count) {
+    *count = 1;
+    return hipSuccess;
+}
+inline hipError_t hipGetDevice(int* device) {
+    *device = 0;
+    return hipSuccess;
+}
+inline hipError_t hipSetDevice(int device) {
+    return device == 0 ? hipSuccess : hipErrorInvalidDevice;
+}
+inline hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int device) {
+    namespace emulator = ck_tile::detail::emulator;
+    const char* chip = CK_TILE_EMULATED_GFX == 942  ? "gfx942"
+                       : CK_TILE_EMULATED_GFX == 90 ? "gfx90a"
+                                                    : "gfx1100";
+    *properties = {};
+    std::snprintf(properties->name, sizeof properties->name, "%s emulated on the CPU", chip);
+    std::snprintf(properties->gcnArchName, sizeof properties->gcnArchName, "%s", chip);
+    properties->totalGlobalMem = emulator::physical_memory();
+    properties->sharedMemPerBlock = emulator::lds_bytes;
+    properties->warpSize = CK_TILE_WARP_SIZE;
+    properties->maxThreadsPerBlock = emulator::max_block_threads;
+    properties->multiProcessorCount = static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN));
+    return hipSetDevice(device);
+}
+inline hipError_t hipDeviceSynchronize() { return hipSuccess; }
+
+/// The host can reclaim its caches, so all of its memory counts as free.
+inline hipError_t hipMemGetInfo(std::size_t* free_bytes, std::size_t* total_bytes) {
+    *free_bytes = *total_bytes = ck_tile::detail::emulator::physical_memory();
+    return hipSuccess;
+}
+
+template <typename T>
+hipError_t hipMalloc(T** pointer, std::size_t bytes) {
+    namespace emulator = ck_tile::detail::emulator;
+    void* memory = nullptr;
+    const bool failed =
+        bytes > emulator::physical_memory() ||
+        (bytes != 0 && posix_memalign(&memory, emulator::allocation_alignment, bytes) != 0);
+    *pointer = static_cast<T*>(memory);
+    return failed ? hipErrorOutOfMemory : hipSuccess;
+}
+inline hipError_t hipFree(void* pointer) {
+    std::free(pointer);
+    return hipSuccess;
+}
+template <typename T>
+hipError_t hipHostMalloc(T** pointer, std::size_t bytes, unsigned /*flags*/ = 0) {
+    return hipMalloc(pointer, bytes);
+}
+inline hipError_t hipHostFree(void* pointer) { return hipFree(pointer); }
+
+inline hipError_t hipMemcpy(void* to, const void* from, std::size_t bytes, hipMemcpyKind) {
+    if (bytes == 0) {
+        return hipSuccess;
+    }
+    if (to == nullptr || from == nullptr) {
+        return hipErrorInvalidValue;
+    }
+    std::memmove(to, from, bytes);
+    return hipSuccess;
+}
+inline hipError_t hipMemcpyAsync(void* to, const void* from, std::size_t bytes, hipMemcpyKind kind,
+                                 hipStream_t = nullptr) {
+    return hipMemcpy(to, from, bytes, kind);
+}
+inline hipError_t hipMemset(void* to, int value, std::size_t bytes) {
+    if (bytes == 0) {
+        return hipSuccess;
+    }
+    if (to == nullptr) {
+        return hipErrorInvalidValue;
+    }
+    std::memset(to, value, bytes);
+    return hipSuccess;
+}
+inline hipError_t hipMemsetAsync(void* to, int value, std::size_t bytes, hipStream_t = nullptr) {
+    return hipMemset(to, value, bytes);
+}
+
+inline hipError_t hipStreamCreate(hipStream_t* stream) {
+    *stream = new ck_tile::detail::emulator::stream;
+    return hipSuccess;
+}
+inline hipError_t hipStreamDestroy(hipStream_t stream) {
+    delete stream;
+    return hipSuccess;
+}
+inline hipError_t hipStreamSynchronize(hipStream_t) { return hipSuccess; }
+inline hipError_t hipStreamWaitEvent(hipStream_t, hipEvent_t, unsigned /*flags*/ = 0) {
+    return hipSuccess;
+}
+
+inline hipError_t hipEventCreate(hipEvent_t* event) {
+    *event = new ck_tile::detail::emulator::event;
+    return hipSuccess;
+}
+inline hipError_t hipEventDestroy(hipEvent_t event) {
+    delete event;
+    return hipSuccess;
+}
+inline hipError_t hipEventRecord(hipEvent_t event, hipStream_t = nullptr) {
+    *event = std::chrono::steady_clock::now();
+    return hipSuccess;
+}
+inline hipError_t hipEventSynchronize(hipEvent_t) { return hipSuccess; }
+inline hipError_t hipEventElapsedTime(float* milliseconds, hipEvent_t start, hipEvent_t stop) {
+    *milliseconds = std::chrono::duration<float, std::milli>(*stop - *start).count();
+    return hipSuccess;
+}
