@@ -1,0 +1,90 @@
+ck_tile_add_test(example/cli python3 "${CMAKE_CURRENT_SOURCE_DIR}/example/test_cli.py"
+                 "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+
+# Tests that only run the compiler carry the label `compile`.
+set(check ${ck_tile_check_command} "-I${PROJECT_SOURCE_DIR}/include" "-I${PROJECT_SOURCE_DIR}/example"
+          "-I${CMAKE_CURRENT_SOURCE_DIR}")
+function(ck_tile_add_compile_test name)
+    add_test(NAME ${name} COMMAND ${ARGN})
+    set_tests_properties(${name} PROPERTIES LABELS compile)
+endfunction()
+
+# Every header compiles on its own, on the back ends that it serves.
+set(foreign_to_cpu "/arch/nvidia/|/arch/amd/instructions")
+set(foreign_to_hip "/arch/nvidia/|/emulator/")
+set(foreign_to_cuda "/arch/amd/|/emulator/")
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/include"
+     "${PROJECT_SOURCE_DIR}/include/*.hpp")
+list(FILTER headers EXCLUDE REGEX "${foreign_to_${ck_tile_backend}}")
+foreach(header IN LISTS headers)
+    ck_tile_add_compile_test(header/${header} ${check} -include ${header}
+                             "${CMAKE_CURRENT_SOURCE_DIR}/build/empty.cpp")
+endforeach()
+
+# Each `// CASE n: text` must fail to compile with that text, and case 0 must compile.
+file(GLOB sources CONFIGURE_DEPENDS compile_fail/*.cpp)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sources})
+foreach(source IN LISTS sources)
+    cmake_path(GET source STEM name)
+    ck_tile_add_compile_test(compile_fail/${name}/0 ${check} -DCASE=0 "${source}")
+    file(READ "${source}" text)
+    string(REGEX MATCHALL "// CASE [1-9][0-9]*:" cases "${text}")
+    list(TRANSFORM cases REPLACE "[^0-9]" "")
+    foreach(case IN LISTS cases)
+        ck_tile_add_compile_test(compile_fail/${name}/${case}
+                                 "${CMAKE_CURRENT_SOURCE_DIR}/build/expect-error" "${source}" ${case} ${check})
+    endforeach()
+endforeach()
+
+find_package(GTest QUIET)
+if(NOT GTest_FOUND)
+    # The examples still build, but ctest must not pass.
+    set(advice "The tests need GoogleTest: run script/install-deps test, then configure again.")
+    message(WARNING "${advice}")
+    add_test(NAME googletest COMMAND sh -c "echo '${advice}'; exit 1")
+    return()
+endif()
+
+add_library(test_main OBJECT build/main.cpp)
+target_compile_features(test_main PRIVATE cxx_std_20)
+target_compile_options(test_main PRIVATE -Wall -Wextra)
+target_include_directories(test_main INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(test_main PUBLIC GTest::gtest)
+
+function(ck_tile_add_googletest target)
+    set(sources ${ARGN})
+    # CMake's own unity builds leave out CUDA before 3.31.
+    if(CK_TILE_UNITY_TESTS)
+        list(TRANSFORM sources REPLACE "(.+)" "#include \"\\1\"\n")
+        string(JOIN "" text ${sources})
+        set(sources "${CMAKE_CURRENT_BINARY_DIR}/unity/${target}.cpp")
+        file(CONFIGURE OUTPUT "${sources}" CONTENT "${text}")
+    endif()
+    add_executable(${target})
+    ck_tile_kernel_sources(${target} ${sources})
+    target_link_libraries(${target} PRIVATE test_main)
+    ck_tile_add_test(${target} ${target})
+endfunction()
+
+# One executable per directory. test_limits.cpp lowers a library macro, so it links alone.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" test_*.cpp)
+set(targets "")
+foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH target)
+    string(REPLACE "/" "_" target "${target}")
+    if(source STREQUAL "test/ops/test_limits.cpp")
+        set(target test_ops_limits)
+    endif()
+    list(APPEND targets ${target})
+    list(APPEND ${target}_sources "${PROJECT_SOURCE_DIR}/${source}")
+endforeach()
+list(REMOVE_DUPLICATES targets)
+
+foreach(target IN LISTS targets)
+    ck_tile_add_googletest(${target} ${${target}_sources})
+    if(ck_tile_other_warp_size AND target MATCHES "^test_(core_arch|core_tensor|ops)")
+        set(other ${target}_warp${ck_tile_other_warp_size})
+        ck_tile_add_googletest(${other} ${${target}_sources})
+        target_compile_definitions(${other} PRIVATE CK_TILE_WARP_SIZE=${ck_tile_other_warp_size})
+    endif()
+endforeach()
