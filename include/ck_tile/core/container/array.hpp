@@ -1,0 +1,114 @@
+// A fixed array for device code, and the multi-dimensional index built on it.
+#pragma once
+
+#include "ck_tile/core/container/sequence.hpp"
+
+namespace ck_tile {
+
+template <typename T, index_t N>
+struct array {
+    using value_type = T;
+    T data[N > 0 ? N : 1]{}; // nvcc has no arrays of length 0
+
+    constexpr array() = default;
+
+    /// A list shorter than N repeats its last value.
+    template <typename... Xs>
+        requires(sizeof...(Xs) > 0 && sizeof...(Xs) <= N && (std::is_convertible_v<Xs, T> && ...))
+    CK_TILE_HOST_DEVICE constexpr array(Xs... xs) : data{static_cast<T>(xs)...} {
+        if constexpr (sizeof...(Xs) < N) {
+            for (index_t i = sizeof...(Xs); i < N; ++i) {
+                data[i] = data[i - 1];
+            }
+        }
+    }
+
+    CK_TILE_HOST_DEVICE static constexpr index_t size() { return N; }
+    CK_TILE_HOST_DEVICE static constexpr bool is_static() { return false; }
+
+#define CK_TILE_DETAIL_ACCESSORS(QUALIFIER)                                                        \
+    CK_TILE_HOST_DEVICE constexpr QUALIFIER T& operator[](index_t i) QUALIFIER { return data[i]; } \
+    CK_TILE_HOST_DEVICE constexpr QUALIFIER T& operator()(index_t i) QUALIFIER { return data[i]; } \
+    CK_TILE_HOST_DEVICE constexpr QUALIFIER T& at(index_t i) QUALIFIER { return data[i]; }         \
+    CK_TILE_HOST_DEVICE constexpr QUALIFIER T& get(index_t i) QUALIFIER { return data[i]; }        \
+    template <index_t I>                                                                           \
+    CK_TILE_HOST_DEVICE constexpr QUALIFIER T& at(number<I> = {}) QUALIFIER {                      \
+        static_assert(0 <= I && I < N, "the index is outside the array");                          \
+        return data[I];                                                                            \
+    }                                                                                              \
+    template <index_t I>                                                                           \
+    CK_TILE_HOST_DEVICE constexpr QUALIFIER T& get(number<I> = {}) QUALIFIER {                     \
+        return at<I>();                                                                            \
+    }                                                                                              \
+    CK_TILE_HOST_DEVICE constexpr QUALIFIER T* begin() QUALIFIER { return data; }                  \
+    CK_TILE_HOST_DEVICE constexpr QUALIFIER T* end() QUALIFIER { return data + N; }
+    CK_TILE_DETAIL_ACCESSORS()
+    CK_TILE_DETAIL_ACCESSORS(const)
+#undef CK_TILE_DETAIL_ACCESSORS
+};
+
+template <typename T, index_t N>
+CK_TILE_HOST_DEVICE constexpr bool operator==(const array<T, N>& a, const array<T, N>& b) {
+    for (index_t i = 0; i < N; ++i) {
+        if (!(a[i] == b[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+template <index_t N>
+using multi_index = array<index_t, N>;
+
+template <typename... Xs>
+CK_TILE_HOST_DEVICE constexpr auto make_multi_index(Xs... xs) {
+    return multi_index<sizeof...(Xs)>(xs...);
+}
+
+template <index_t N>
+CK_TILE_HOST_DEVICE constexpr multi_index<N> make_zero_multi_index() {
+    return {};
+}
+
+namespace detail {
+
+template <typename Container, index_t... Is>
+CK_TILE_HOST_DEVICE constexpr auto to_multi_index([[maybe_unused]] const Container& c,
+                                                  sequence<Is...>) {
+    return multi_index<sizeof...(Is)>(c[number<Is>{}]...);
+}
+
+} // namespace detail
+
+/// From an array, tuple or sequence.
+template <typename Container>
+CK_TILE_HOST_DEVICE constexpr auto to_multi_index(const Container& c) {
+    return detail::to_multi_index(c, detail::iota<Container::size()>{});
+}
+template <index_t N>
+CK_TILE_HOST_DEVICE constexpr multi_index<N> to_multi_index(const multi_index<N>& c) {
+    return c;
+}
+
+#define CK_TILE_DETAIL_INDEX_ARITHMETIC(OP, ASSIGN)                                                \
+    template <index_t N, typename Other>                                                           \
+        requires(Other::size() == N)                                                               \
+    CK_TILE_HOST_DEVICE constexpr multi_index<N>& operator ASSIGN(multi_index<N>& a,               \
+                                                                  const Other& other) {            \
+        const multi_index<N> b = to_multi_index(other);                                            \
+        CK_TILE_DETAIL_UNROLL                                                                      \
+        for (index_t i = 0; i < N; ++i) {                                                          \
+            a.data[i] ASSIGN b.data[i];                                                            \
+        }                                                                                          \
+        return a;                                                                                  \
+    }                                                                                              \
+    template <index_t N, typename Other>                                                           \
+        requires(Other::size() == N)                                                               \
+    CK_TILE_HOST_DEVICE constexpr multi_index<N> operator OP(multi_index<N> a, const Other& b) {   \
+        return a ASSIGN b;                                                                         \
+    }
+CK_TILE_DETAIL_INDEX_ARITHMETIC(+, +=)
+CK_TILE_DETAIL_INDEX_ARITHMETIC(-, -=)
+#undef CK_TILE_DETAIL_INDEX_ARITHMETIC
+
+} // namespace ck_tile

@@ -1,0 +1,117 @@
+// A flat tuple for device code. Elements of empty type are neither stored nor read, so a tuple of
+// constants is itself a constant, wherever its arguments came from.
+#pragma once
+
+#include "ck_tile/core/container/sequence.hpp"
+#include "ck_tile/core/utility/type_traits.hpp"
+
+namespace ck_tile {
+namespace detail {
+
+template <typename T>
+inline constexpr bool is_stateless = std::is_empty_v<T> && __is_trivially_constructible(T);
+
+template <index_t I, typename T, bool Stateless = is_stateless<T>>
+struct tuple_leaf {
+    T value;
+    CK_TILE_HOST_DEVICE constexpr tuple_leaf() : value() {}
+    template <typename U>
+    CK_TILE_HOST_DEVICE constexpr tuple_leaf(int, U&& x) : value(static_cast<U&&>(x)) {}
+};
+template <index_t I, typename T>
+struct tuple_leaf<I, T, true> {
+    constexpr tuple_leaf() = default;
+    CK_TILE_HOST_DEVICE constexpr tuple_leaf(int, const T&) {}
+};
+
+template <index_t I, typename T>
+CK_TILE_HOST_DEVICE constexpr T& leaf_value(tuple_leaf<I, T, false>& leaf) {
+    return leaf.value;
+}
+template <index_t I, typename T>
+CK_TILE_HOST_DEVICE constexpr const T& leaf_value(const tuple_leaf<I, T, false>& leaf) {
+    return leaf.value;
+}
+template <index_t I, typename T>
+CK_TILE_HOST_DEVICE constexpr T leaf_value(const tuple_leaf<I, T, true>&) {
+    return {};
+}
+
+template <index_t I, typename T, bool Stateless>
+T leaf_type(const tuple_leaf<I, T, Stateless>*);
+
+template <typename Positions, typename... Ts>
+struct tuple_leaves;
+template <index_t... Is, typename... Ts>
+struct tuple_leaves<sequence<Is...>, Ts...> : tuple_leaf<Is, Ts>... {
+    constexpr tuple_leaves() = default;
+    template <typename... Us>
+    CK_TILE_HOST_DEVICE constexpr explicit tuple_leaves(int, Us&&... xs)
+        : tuple_leaf<Is, Ts>(0, static_cast<Us&&>(xs))... {}
+};
+
+} // namespace detail
+
+template <typename... Ts>
+struct tuple : detail::tuple_leaves<detail::iota<sizeof...(Ts)>, Ts...> {
+    constexpr tuple() = default;
+    template <typename... Us>
+        requires(sizeof...(Us) == sizeof...(Ts) && sizeof...(Us) > 0 &&
+                 (__is_constructible(Ts, Us) && ...))
+    CK_TILE_HOST_DEVICE constexpr tuple(Us&&... xs)
+        : detail::tuple_leaves<detail::iota<sizeof...(Ts)>, Ts...>(0, static_cast<Us&&>(xs)...) {}
+
+    CK_TILE_HOST_DEVICE static constexpr index_t size() { return sizeof...(Ts); }
+    CK_TILE_HOST_DEVICE static constexpr bool is_static() { return (is_static_v<Ts> && ...); }
+
+#define CK_TILE_DETAIL_ACCESSOR(SIGNATURE)                                                         \
+    template <index_t I>                                                                           \
+    CK_TILE_HOST_DEVICE constexpr decltype(auto) SIGNATURE {                                       \
+        static_assert(0 <= I && I < size(), "the index is outside the tuple");                     \
+        return detail::leaf_value<I>(*this);                                                       \
+    }                                                                                              \
+    template <index_t I>                                                                           \
+    CK_TILE_HOST_DEVICE constexpr decltype(auto) SIGNATURE const {                                 \
+        static_assert(0 <= I && I < size(), "the index is outside the tuple");                     \
+        return detail::leaf_value<I>(*this);                                                       \
+    }
+    CK_TILE_DETAIL_ACCESSOR(at(number<I> = {}))
+    CK_TILE_DETAIL_ACCESSOR(get(number<I> = {}))
+    CK_TILE_DETAIL_ACCESSOR(operator[](number<I>))
+    CK_TILE_DETAIL_ACCESSOR(operator()(number<I>))
+#undef CK_TILE_DETAIL_ACCESSOR
+};
+
+template <typename... Ts>
+CK_TILE_HOST_DEVICE_EXTERN tuple(Ts...) -> tuple<Ts...>;
+
+template <typename... Ts>
+CK_TILE_HOST_DEVICE constexpr tuple<Ts...> make_tuple(Ts... xs) {
+    return tuple<Ts...>(static_cast<Ts&&>(xs)...);
+}
+
+template <typename... Ts>
+CK_TILE_HOST_DEVICE constexpr tuple<Ts&...> tie(Ts&... xs) {
+    return tuple<Ts&...>(xs...);
+}
+
+namespace detail {
+
+template <index_t I, typename Tuple>
+using element_t = decltype(detail::leaf_type<I>(static_cast<const Tuple*>(nullptr)));
+
+template <typename T>
+inline constexpr bool is_tuple = false;
+template <typename... Ts>
+inline constexpr bool is_tuple<tuple<Ts...>> = true;
+
+} // namespace detail
+} // namespace ck_tile
+
+template <typename... Ts>
+struct std::tuple_size<ck_tile::tuple<Ts...>> : std::integral_constant<std::size_t, sizeof...(Ts)> {
+};
+template <std::size_t I, typename... Ts>
+struct std::tuple_element<I, ck_tile::tuple<Ts...>> {
+    using type = ck_tile::detail::element_t<I, ck_tile::tuple<Ts...>>;
+};
