@@ -28,9 +28,19 @@ struct plain<constant<V>> {
     using type = decltype(V);
 };
 
+template <typename A, typename B>
+struct common_number : std::common_type<A, B> {};
+// A narrow float converts both ways, which leaves std::common_type without an answer.
+template <typename A, typename B>
+    requires(narrow_float<A> || narrow_float<B>)
+struct common_number<A, B> {
+    using type = decltype(A{} + B{});
+};
+
 /// The run-time type that holds an A or a B.
 template <typename A, typename B>
-using common_plain_t = std::common_type_t<typename plain<A>::type, typename plain<B>::type>;
+using common_plain_t =
+    typename common_number<typename plain<A>::type, typename plain<B>::type>::type;
 
 } // namespace detail
 
@@ -46,7 +56,9 @@ CK_TILE_HOST_DEVICE constexpr auto max(A a, B b, Rest... rest) {
         return constant<(A::value < B::value ? B::value : A::value)>{};
     } else {
         using R = detail::common_plain_t<A, B>;
-        return static_cast<R>(a) < static_cast<R>(b) ? static_cast<R>(b) : static_cast<R>(a);
+        const auto x = type_convert<R>(a);
+        const auto y = type_convert<R>(b);
+        return x < y ? y : x;
     }
 }
 
@@ -62,7 +74,9 @@ CK_TILE_HOST_DEVICE constexpr auto min(A a, B b, Rest... rest) {
         return constant<(B::value < A::value ? B::value : A::value)>{};
     } else {
         using R = detail::common_plain_t<A, B>;
-        return static_cast<R>(b) < static_cast<R>(a) ? static_cast<R>(b) : static_cast<R>(a);
+        const auto x = type_convert<R>(a);
+        const auto y = type_convert<R>(b);
+        return y < x ? y : x;
     }
 }
 
@@ -119,7 +133,7 @@ CK_TILE_HOST_DEVICE constexpr auto gcd(A a, B b, C c, Rest... rest) {
 }
 
 CK_TILE_HOST_DEVICE constexpr index_t lcm(index_t a, index_t b) {
-    return a == 0 || b == 0 ? 0 : a / gcd(a, b) * b;
+    return a == 0 || b == 0 ? 0 : ck_tile::abs(a / gcd(a, b) * b);
 }
 template <index_t A, index_t B>
 CK_TILE_HOST_DEVICE constexpr auto lcm(number<A>, number<B>) {
