@@ -10,13 +10,58 @@ CK_TILE_HOST_DEVICE constexpr index_t widest_access(std::size_t bytes) {
     return bytes % 16 == 0 ? 16 : static_cast<index_t>(bytes & (~bytes + 1));
 }
 
+/// A class cannot be given the attribute afterwards; vectors and buffers are declared with it.
+template <typename T, bool = std::is_class_v<T>>
+struct aliasing {
+    using type = T;
+};
+template <typename T>
+struct aliasing<T, false> {
+    typedef T __attribute__((may_alias)) type; // NOLINT(modernize-use-using): nvcc needs a typedef
+};
+
+/// N elements laid over storage of another type. Unlike array's, its references are exempt from
+/// type-based alias analysis, which would reorder them with accesses to that storage.
+template <typename T, index_t N>
+struct overlay {
+    using value_type = T;
+    using element = typename aliasing<T>::type;
+    T data[N];
+
+    CK_TILE_HOST_DEVICE static constexpr index_t size() { return N; }
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is no expression
+#define CK_TILE_DETAIL_ACCESSORS(QUALIFIER)                                                        \
+    CK_TILE_HOST_DEVICE QUALIFIER element& at(index_t i) QUALIFIER {                               \
+        return reinterpret_cast<QUALIFIER element*>(this)[i];                                      \
+    }                                                                                              \
+    CK_TILE_HOST_DEVICE QUALIFIER element& get(index_t i) QUALIFIER { return at(i); }              \
+    CK_TILE_HOST_DEVICE QUALIFIER element& operator[](index_t i) QUALIFIER { return at(i); }       \
+    CK_TILE_HOST_DEVICE QUALIFIER element& operator()(index_t i) QUALIFIER { return at(i); }       \
+    template <index_t I>                                                                           \
+    CK_TILE_HOST_DEVICE QUALIFIER element& at(number<I> = {}) QUALIFIER {                          \
+        static_assert(0 <= I && I < N, "the index is outside the buffer");                         \
+        return at(I);                                                                              \
+    }                                                                                              \
+    template <index_t I>                                                                           \
+    CK_TILE_HOST_DEVICE QUALIFIER element& get(number<I> = {}) QUALIFIER {                         \
+        return at<I>();                                                                            \
+    }
+    CK_TILE_DETAIL_ACCESSORS()
+    CK_TILE_DETAIL_ACCESSORS(const)
+#undef CK_TILE_DETAIL_ACCESSORS
+    // NOLINTEND(bugprone-macro-parentheses)
+};
+
 } // namespace detail
 
 /// An array meant for registers, whose bytes can also be seen as another element type.
 template <typename T, index_t N>
-struct alignas(T) alignas(detail::widest_access(sizeof(array<T, N>))) thread_buffer : array<T, N> {
+struct [[gnu::may_alias]] alignas(T) alignas(detail::widest_access(sizeof(array<T, N>)))
+    thread_buffer : array<T, N> {
     using array<T, N>::array;
 
+    /// Read and assign whole elements of the result: a reference into one is an ordinary reference.
     template <typename V>
     CK_TILE_HOST_DEVICE auto& get_as() {
         return *reinterpret_cast<seen_as<V>*>(this);
@@ -39,7 +84,7 @@ struct alignas(T) alignas(detail::widest_access(sizeof(array<T, N>))) thread_buf
 
   private:
     template <typename V>
-    using seen_as = array<V, static_cast<index_t>(N * sizeof(T) / sizeof(V))>;
+    using seen_as = detail::overlay<V, static_cast<index_t>(N * sizeof(T) / sizeof(V))>;
 
     template <typename V, index_t I>
     CK_TILE_HOST_DEVICE static constexpr std::size_t position() {

@@ -12,8 +12,9 @@ namespace detail {
 template <std::size_t Bytes>
 inline constexpr std::size_t vector_alignment = Bytes % 16 == 0 ? 16 : Bytes & (~Bytes + 1);
 
+/// Like a native vector, it may be laid over storage of any type.
 template <typename T, index_t N>
-struct alignas(vector_alignment<sizeof(T) * N>) short_vector {
+struct [[gnu::may_alias]] alignas(vector_alignment<sizeof(T) * N>) short_vector {
     T elements[N];
 
     CK_TILE_HOST_DEVICE constexpr T& operator[](index_t i) { return elements[i]; }
