@@ -26,6 +26,7 @@ struct array {
     CK_TILE_HOST_DEVICE static constexpr index_t size() { return N; }
     CK_TILE_HOST_DEVICE static constexpr bool is_static() { return false; }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is no expression
 #define CK_TILE_DETAIL_ACCESSORS(QUALIFIER)                                                        \
     CK_TILE_HOST_DEVICE constexpr QUALIFIER T& operator[](index_t i) QUALIFIER { return data[i]; } \
     CK_TILE_HOST_DEVICE constexpr QUALIFIER T& operator()(index_t i) QUALIFIER { return data[i]; } \
@@ -45,6 +46,7 @@ struct array {
     CK_TILE_DETAIL_ACCESSORS()
     CK_TILE_DETAIL_ACCESSORS(const)
 #undef CK_TILE_DETAIL_ACCESSORS
+    // NOLINTEND(bugprone-macro-parentheses)
 };
 
 template <typename T, index_t N>
@@ -94,7 +96,7 @@ CK_TILE_HOST_DEVICE constexpr multi_index<N> to_multi_index(const multi_index<N>
     template <index_t N, typename Other>                                                           \
         requires(Other::size() == N)                                                               \
     CK_TILE_HOST_DEVICE constexpr multi_index<N>& operator ASSIGN(multi_index<N>& a,               \
-                                                                  const Other& other) {            \
+                                                                  const Other & other) {           \
         const multi_index<N> b = to_multi_index(other);                                            \
         CK_TILE_DETAIL_UNROLL                                                                      \
         for (index_t i = 0; i < N; ++i) {                                                          \
@@ -104,7 +106,7 @@ CK_TILE_HOST_DEVICE constexpr multi_index<N> to_multi_index(const multi_index<N>
     }                                                                                              \
     template <index_t N, typename Other>                                                           \
         requires(Other::size() == N)                                                               \
-    CK_TILE_HOST_DEVICE constexpr multi_index<N> operator OP(multi_index<N> a, const Other& b) {   \
+    CK_TILE_HOST_DEVICE constexpr multi_index<N> operator OP(multi_index<N> a, const Other & b) {  \
         return a ASSIGN b;                                                                         \
     }
 CK_TILE_DETAIL_INDEX_ARITHMETIC(+, +=)

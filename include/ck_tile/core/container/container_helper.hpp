@@ -7,6 +7,11 @@
 namespace ck_tile {
 namespace detail {
 
+template <typename T>
+inline constexpr bool is_sequence_type = false;
+template <index_t... Is>
+inline constexpr bool is_sequence_type<sequence<Is...>> = true;
+
 template <typename F, index_t... Is>
 CK_TILE_HOST_DEVICE constexpr auto generate_tuple([[maybe_unused]] F& f, sequence<Is...>) {
     return tuple<remove_cvref_t<decltype(f(number<Is>{}))>...>{f(number<Is>{})...};
@@ -86,7 +91,7 @@ CK_TILE_HOST_DEVICE constexpr auto container_concat(const array<T, Ns>&... array
     return joined;
 }
 template <index_t... Is, typename... Rest>
-    requires(!detail::is_tuple<Rest> && ...)
+    requires(detail::is_sequence_type<Rest> && ...)
 CK_TILE_HOST_DEVICE constexpr auto container_concat(const sequence<Is...>&, const Rest&...) {
     return merge_sequences(sequence<Is...>{}, Rest{}...);
 }

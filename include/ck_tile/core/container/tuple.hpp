@@ -40,6 +40,11 @@ CK_TILE_HOST_DEVICE constexpr T leaf_value(const tuple_leaf<I, T, true>&) {
 template <index_t I, typename T, bool Stateless>
 T leaf_type(const tuple_leaf<I, T, Stateless>*);
 
+template <typename To, typename From, index_t... Is>
+CK_TILE_HOST_DEVICE constexpr void assign_leaves(To& to, const From& from, sequence<Is...>) {
+    (static_cast<void>(to[number<Is>{}] = from[number<Is>{}]), ...);
+}
+
 template <typename Positions, typename... Ts>
 struct tuple_leaves;
 template <index_t... Is, typename... Ts>
@@ -61,9 +66,19 @@ struct tuple : detail::tuple_leaves<detail::iota<sizeof...(Ts)>, Ts...> {
     CK_TILE_HOST_DEVICE constexpr tuple(Us&&... xs)
         : detail::tuple_leaves<detail::iota<sizeof...(Ts)>, Ts...>(0, static_cast<Us&&>(xs)...) {}
 
+    /// The result of tie() assigns through its references.
+    template <typename Other>
+        requires(sizeof...(Ts) > 0 && (std::is_reference_v<Ts> && ...) &&
+                 remove_cvref_t<Other>::size() == sizeof...(Ts))
+    CK_TILE_HOST_DEVICE constexpr tuple& operator=(Other&& other) {
+        detail::assign_leaves(*this, other, detail::iota<sizeof...(Ts)>{});
+        return *this;
+    }
+
     CK_TILE_HOST_DEVICE static constexpr index_t size() { return sizeof...(Ts); }
     CK_TILE_HOST_DEVICE static constexpr bool is_static() { return (is_static_v<Ts> && ...); }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is no expression
 #define CK_TILE_DETAIL_ACCESSOR(SIGNATURE)                                                         \
     template <index_t I>                                                                           \
     CK_TILE_HOST_DEVICE constexpr decltype(auto) SIGNATURE {                                       \
@@ -80,6 +95,7 @@ struct tuple : detail::tuple_leaves<detail::iota<sizeof...(Ts)>, Ts...> {
     CK_TILE_DETAIL_ACCESSOR(operator[](number<I>))
     CK_TILE_DETAIL_ACCESSOR(operator()(number<I>))
 #undef CK_TILE_DETAIL_ACCESSOR
+    // NOLINTEND(bugprone-macro-parentheses)
 };
 
 template <typename... Ts>

@@ -41,8 +41,8 @@ struct nest<Lengths, Order, sequence<Dims...>> {
 
     /// Calls f(Index<digits...>{}) for each position.
     template <template <index_t...> class Index, typename F, index_t... Flat>
-    CK_TILE_HOST_DEVICE CK_TILE_DETAIL_FORCE_INLINE static constexpr void
-    run([[maybe_unused]] F& f, sequence<Flat...>) {
+    CK_TILE_HOST_DEVICE CK_TILE_DETAIL_FORCE_INLINE static constexpr void run([[maybe_unused]] F& f,
+                                                                              sequence<Flat...>) {
         CK_TILE_DETAIL_FOR_EACH(f(index<Index, Flat>{}));
     }
 };
