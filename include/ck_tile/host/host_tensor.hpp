@@ -31,7 +31,10 @@ void for_each_host_index(const std::vector<std::size_t>& lengths, std::size_t be
     }
     for (std::size_t i = begin; i < end; ++i) {
         f(index);
-        for (std::size_t d = lengths.size(); d-- > 0 && ++index[d] == lengths[d];) {
+        for (std::size_t d = lengths.size(); d-- > 0;) {
+            if (++index[d] < lengths[d]) {
+                break;
+            }
             index[d] = 0;
         }
     }

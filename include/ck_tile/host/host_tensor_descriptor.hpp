@@ -31,8 +31,10 @@ struct extent {
     }
 };
 
+/// Any range of integers but a tensor, whose elements would be taken for lengths.
 template <typename R>
-concept extent_range = requires(const R& range) { extent(*std::begin(range)); };
+concept extent_range = requires(const R& range) { extent(*std::begin(range)); } &&
+                       !requires { typename R::Descriptor; };
 
 /// Lengths or strides, from a brace list or any range of integers.
 struct extent_list {
