@@ -103,11 +103,11 @@ struct HostTensor {
         return get_element_space_size() * sizeof(T);
     }
 
-    template <detail::integer_like... Is>
+    template <detail::host_integer... Is>
     T& operator()(Is... is) {
         return mData[mDesc.GetOffsetFromMultiIndex(is...)];
     }
-    template <detail::integer_like... Is>
+    template <detail::host_integer... Is>
     const T& operator()(Is... is) const {
         return mData[mDesc.GetOffsetFromMultiIndex(is...)];
     }

@@ -16,13 +16,13 @@ namespace ck_tile {
 namespace detail {
 
 template <typename T>
-concept integer_like = std::is_integral_v<T> || std::is_integral_v<decltype(T::value)>;
+concept host_integer = std::is_integral_v<T> || std::is_integral_v<decltype(T::value)>;
 
 /// A length or stride given as any integer, so that a brace list may mix types without narrowing.
 struct extent {
     std::size_t value;
 
-    template <integer_like T>
+    template <host_integer T>
     extent(T x) : value(static_cast<std::size_t>(x)) {
         if (!(x > 0) && x != 0) {
             throw std::invalid_argument("a tensor length or stride is negative: " +
@@ -100,7 +100,7 @@ struct HostTensorDescriptor {
     std::size_t get_element_space_size() const { return element_space_; }
 
     /// Indices left out count as 0. Only the rank is checked.
-    template <detail::integer_like... Is>
+    template <detail::host_integer... Is>
     std::size_t GetOffsetFromMultiIndex(Is... is) const {
         const std::size_t index[] = {static_cast<std::size_t>(is)..., 0};
         return offset_of(index, sizeof...(Is));
