@@ -50,10 +50,13 @@
 
 #if CK_TILE_BACKEND_EMULATOR
 #define CK_TILE_DETAIL_UNROLL _Pragma("GCC unroll 16")
+#define CK_TILE_DETAIL_NO_UNROLL _Pragma("GCC unroll 1")
 #elif CK_TILE_DETAIL_DEVICE_PASS
 #define CK_TILE_DETAIL_UNROLL _Pragma("unroll")
+#define CK_TILE_DETAIL_NO_UNROLL _Pragma("unroll 1")
 #else
 #define CK_TILE_DETAIL_UNROLL
+#define CK_TILE_DETAIL_NO_UNROLL
 #endif
 
 // The compilers infer the address space, so LDS pointers need no qualifier.

@@ -1,0 +1,116 @@
+// The architecture layer for AMD. The emulator runs this same file over its own instructions.
+#pragma once
+
+#include "ck_tile/core/config.hpp"
+
+#if CK_TILE_BACKEND_EMULATOR
+#include "ck_tile/emulator/instructions.hpp"
+#else
+#include "ck_tile/core/arch/amd/instructions.hpp"
+#endif
+
+namespace ck_tile::detail::arch {
+
+inline constexpr bool has_checked_buffers = true;
+inline constexpr bool needs_aligned_words = false;
+inline constexpr bool is_gfx9 = CK_TILE_WARP_SIZE == 64;
+
+#ifdef __gfx950__
+inline constexpr index_t lds_capacity = 163840;
+#else
+inline constexpr index_t lds_capacity = 65536;
+#endif
+
+CK_TILE_DEVICE index_t lane_id() { return amd::mbcnt() % CK_TILE_WARP_SIZE; }
+CK_TILE_DEVICE index_t uniform(index_t value) { return amd::assume_uniform(value); }
+
+CK_TILE_DEVICE std::uint32_t read_first_lane(std::uint32_t value, call_site site) {
+    return amd::readfirstlane(value, site);
+}
+CK_TILE_DEVICE std::uint32_t shuffle(std::uint32_t value, std::uint32_t lane, call_site site) {
+    return amd::ds_bpermute(lane * 4, value, site);
+}
+
+/// Waits until at most so many global, export and LDS instructions are pending.
+template <index_t Vm, index_t Exp, index_t Lgkm>
+CK_TILE_DEVICE void wait() {
+    if constexpr (is_gfx9) {
+        amd::wave_fence();
+        amd::s_waitcnt<(Vm & 15) | (Exp << 4) | (Lgkm << 8) | (Vm >> 4 << 14)>();
+        amd::wave_fence();
+    } else {
+        amd::block_fence(); // RDNA's counters differ from one generation to the next.
+    }
+}
+
+CK_TILE_DEVICE void block_barrier() {
+    amd::wave_fence();
+    amd::s_barrier();
+    if constexpr (is_gfx9) {
+        amd::wave_fence();
+    } else {
+        amd::block_fence();
+    }
+}
+
+/// Orders the lanes' memory accesses during its life against those before and after.
+class warp_order {
+  public:
+    CK_TILE_DEVICE explicit warp_order(call_site site) : site_(site) { meet(); }
+    CK_TILE_DEVICE void meet() const {
+        amd::wave_fence();
+        amd::wave_barrier(site_);
+        amd::wave_fence();
+    }
+
+  private:
+    call_site site_;
+};
+
+CK_TILE_DEVICE void* dynamic_lds() { return amd::dynamic_lds(); }
+
+template <amd_buffer_coherence_enum Coherence>
+inline constexpr bool is_streaming = (static_cast<int>(Coherence) & 2) != 0;
+
+template <typename Word, address_space_enum, amd_buffer_coherence_enum Coherence>
+CK_TILE_DEVICE Word load(const void* address) {
+    return amd::pointer_load<Word, is_streaming<Coherence>>(address);
+}
+template <address_space_enum, amd_buffer_coherence_enum Coherence, typename Word>
+CK_TILE_DEVICE void store(Word data, void* address) {
+    amd::pointer_store<is_streaming<Coherence>>(data, address);
+}
+
+/// A raw buffer descriptor: the address, the size in bytes, and the chip's format word.
+CK_TILE_DEVICE dwords<4> buffer_resource(const void* base, std::uint32_t bytes) {
+#if defined(__GFX10__) || defined(__gfx1030__)
+    constexpr std::uint32_t format = 0x31014000;
+#else
+    constexpr std::uint32_t format = is_gfx9 ? 0x00020000 : 0x31004000;
+#endif
+    const auto address = reinterpret_cast<std::uintptr_t>(base);
+    return {{static_cast<std::uint32_t>(address), static_cast<std::uint32_t>(address >> 32), bytes,
+             format}};
+}
+
+/// An invalid access goes past the end of any buffer, and far enough from 2^32 that a constant
+/// which the compiler moves into the instruction cannot wrap it back in.
+CK_TILE_DEVICE std::uint32_t masked(std::uint32_t offset, bool valid) {
+    return valid ? offset : 0x80000000;
+}
+
+/// Accesses with the hardware's range check: outside `bytes`, loads give 0 and stores vanish.
+template <typename Word, amd_buffer_coherence_enum Coherence>
+CK_TILE_DEVICE Word checked_load(const void* base, std::uint32_t bytes, std::uint32_t offset,
+                                 bool valid) {
+    return amd::buffer_load<Word, static_cast<int>(Coherence)>(buffer_resource(base, bytes),
+                                                               masked(offset, valid));
+}
+template <amd_buffer_coherence_enum Coherence, typename Word>
+CK_TILE_DEVICE void checked_store(Word data, void* base, std::uint32_t bytes, std::uint32_t offset,
+                                  bool valid) {
+    amd::buffer_store<static_cast<int>(Coherence)>(data, buffer_resource(base, bytes),
+                                                   masked(offset, valid));
+}
+
+} // namespace ck_tile::detail::arch

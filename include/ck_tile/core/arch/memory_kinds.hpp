@@ -1,0 +1,46 @@
+// The kinds of memory, of update and of cache policy, and the words that instructions move.
+#pragma once
+
+#include "ck_tile/core/numeric/integer.hpp"
+
+#include <type_traits>
+
+namespace ck_tile {
+
+enum class address_space_enum : std::uint16_t { generic, global, lds, sgpr, constant, vgpr };
+
+enum class memory_operation_enum : std::uint16_t { set, atomic_add, atomic_max, add };
+
+/// Cache policy only. `slc` marks data that will not be used again. The values are the bits of
+/// AMD's buffer instructions; the names in capitals are gfx942's scopes, with NT1 for streaming.
+enum class amd_buffer_coherence_enum {
+    coherence_default = 0,
+    glc = 1,
+    slc = 2,
+    glc_slc = 3,
+    WAVE_NT0 = 0,
+    WAVE_NT1 = 2,
+    GROUP_NT0 = 1,
+    GROUP_NT1 = 3,
+    DEVICE_NT0 = 16,
+    DEVICE_NT1 = 18,
+    SYSTEM_NT0 = 17,
+    SYSTEM_NT1 = 19,
+};
+
+namespace detail {
+
+template <index_t Count>
+struct alignas(4 * Count) dwords {
+    std::uint32_t at[Count];
+};
+
+/// What one instruction moves: 1, 2, 4, 8 or 16 bytes.
+template <std::size_t Bytes>
+using word = std::conditional_t<
+    Bytes == 1, std::uint8_t,
+    std::conditional_t<Bytes == 2, std::uint16_t,
+                       std::conditional_t<Bytes == 4, std::uint32_t, dwords<Bytes / 4>>>>;
+
+} // namespace detail
+} // namespace ck_tile

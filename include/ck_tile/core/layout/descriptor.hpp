@@ -1,0 +1,207 @@
+// A descriptor is a pure function from an index to an offset and whether it is valid: a strided
+// root under any number of transform stages. Offsets have 64 bits if a length or stride does.
+#pragma once
+
+#include "ck_tile/core/layout/index_math.hpp"
+#include "ck_tile/core/layout/transform_stage.hpp"
+
+namespace ck_tile {
+namespace detail {
+
+template <typename Offset>
+struct location {
+    Offset offset;
+    bool valid;
+};
+
+/// The public members of a descriptor that has get_lengths(), locate() and space().
+template <typename Descriptor, index_t Dims>
+struct descriptor_interface {
+    CK_TILE_HOST_DEVICE static constexpr index_t get_num_of_dimension() { return Dims; }
+    CK_TILE_HOST_DEVICE static constexpr bool is_known_at_compile_time() {
+        return Descriptor::is_static();
+    }
+
+    template <index_t I>
+    CK_TILE_HOST_DEVICE constexpr auto get_length(number<I> i) const {
+        return self().get_lengths()[i];
+    }
+
+    /// A long_index_t, or a constant if the lengths and strides are.
+    CK_TILE_HOST_DEVICE constexpr auto get_element_space_size() const {
+        using size = decltype(self().space());
+        if constexpr (is_constant<size>) {
+            return std::conditional_t<size::value <= INT32_MAX, number<static_or_zero<size>>,
+                                      size>{};
+        } else {
+            return self().space();
+        }
+    }
+
+    template <typename Index = multi_index<Dims>>
+    CK_TILE_HOST_DEVICE constexpr auto calculate_offset(const Index& index) const {
+        static_assert(Index::size() == Dims, "the index needs one entry per dimension");
+        if (!is_wide<typename Descriptor::offset_type> && self().space() > (1LL << 31)) {
+            stop("32-bit offsets are limited to 2147483648 elements: pass long_index_t lengths");
+        }
+        return self().locate(to_multi_index(index).data).offset;
+    }
+
+  private:
+    CK_TILE_HOST_DEVICE constexpr const Descriptor& self() const {
+        return static_cast<const Descriptor&>(*this);
+    }
+};
+
+/// offset = base + the sum of index[i] * stride[i].
+template <typename Offset, index_t LastVector, typename Lengths, typename Strides, typename Base,
+          typename Space, typename Dims = iota<Lengths::size()>>
+struct strided_descriptor;
+template <typename Offset, index_t LastVector, typename Lengths, typename Strides, typename Base,
+          typename Space, index_t... Dims>
+struct strided_descriptor<Offset, LastVector, Lengths, Strides, Base, Space, sequence<Dims...>>
+    : descriptor_interface<strided_descriptor<Offset, LastVector, Lengths, Strides, Base, Space>,
+                           sizeof...(Dims)> {
+    using offset_type = Offset;
+    static constexpr array<dim_facts, sizeof...(Dims)> facts{
+        dim_facts{Dims + 1 == sizeof...(Dims) ? LastVector : 1, 1}...};
+
+    constexpr strided_descriptor() = default;
+    CK_TILE_HOST_DEVICE constexpr strided_descriptor(Lengths lengths, Strides strides, Base base,
+                                                     Space space)
+        : lengths_(lengths), strides_(strides), base_(base), space_(space) {}
+
+    CK_TILE_HOST_DEVICE static constexpr bool is_static() {
+        return all_constant<Lengths> && all_constant<Strides> && is_constant<Base>;
+    }
+    CK_TILE_HOST_DEVICE constexpr Lengths get_lengths() const { return lengths_; }
+    CK_TILE_HOST_DEVICE constexpr Space space() const { return space_; }
+
+    CK_TILE_HOST_DEVICE constexpr location<Offset> locate(const index_t* index) const {
+        auto offset = static_cast<Offset>(base_);
+        ((offset = wrapping_mad<Offset>(offset, index[Dims],
+                                        static_cast<Offset>(strides_[number<Dims>{}]))),
+         ...);
+        return {offset, true};
+    }
+
+  private:
+    Lengths lengths_;
+    Strides strides_;
+    Base base_{};
+    Space space_{};
+};
+
+template <typename Lower, typename Stage>
+struct transformed_descriptor
+    : descriptor_interface<transformed_descriptor<Lower, Stage>, Stage::num_upper> {
+    using offset_type = typename Lower::offset_type;
+    static constexpr auto facts = Stage::lift(Lower::facts);
+
+    constexpr transformed_descriptor() = default;
+    CK_TILE_HOST_DEVICE constexpr transformed_descriptor(Lower lower, Stage stage)
+        : lower_(lower), stage_(stage) {}
+
+    CK_TILE_HOST_DEVICE static constexpr bool is_static() {
+        return Lower::is_static() && Stage::is_static;
+    }
+    CK_TILE_HOST_DEVICE constexpr auto get_lengths() const { return stage_.get_upper_lengths(); }
+    CK_TILE_HOST_DEVICE constexpr auto space() const { return lower_.space(); }
+
+    CK_TILE_HOST_DEVICE CK_TILE_DETAIL_FORCE_INLINE constexpr location<offset_type>
+    locate(const index_t* index) const {
+        index_t below[Stage::num_lower + 1] = {};
+        const bool valid = stage_.lower(index, below);
+        const location<offset_type> found = lower_.locate(below);
+        return {found.offset, valid && found.valid};
+    }
+
+  private:
+    Lower lower_;
+    Stage stage_;
+};
+
+template <typename... Given>
+using offset_type_for = std::conditional_t<(is_wide<Given> || ...), long_index_t, index_t>;
+
+/// 1 + the sum of (length - 1) * stride, or 0 for an empty tensor.
+template <typename Lengths, typename Strides, index_t... Is>
+CK_TILE_HOST_DEVICE constexpr auto strided_space(const Lengths& lengths, const Strides& strides,
+                                                 sequence<Is...>) {
+    return (long_number<1>{} + ... +
+            (as_long(lengths[number<Is>{}] - number<1>{}) * as_long(strides[number<Is>{}]))) *
+           as_long((bool_constant<true>{} && ... && (lengths[number<Is>{}] > number<0>{})));
+}
+
+template <typename Offset, index_t Vector, index_t VectorStride, typename Lengths, typename Strides,
+          typename Base>
+CK_TILE_HOST_DEVICE constexpr auto make_strided(const Lengths& given, const Strides& strides,
+                                                Base base) {
+    static_assert(Lengths::size() == Strides::size(), "a descriptor needs one stride per length");
+    auto lengths = as_indices(given);
+    auto space = strided_space(lengths, strides, iota<Lengths::size()>{});
+    return strided_descriptor<Offset, (Vector > 1 && VectorStride == 1 ? Vector : 1),
+                              decltype(lengths), Strides, Base, decltype(space)>(lengths, strides,
+                                                                                 base, space);
+}
+
+/// Row-major strides, in 64 bits.
+template <typename Lengths, index_t... Is>
+CK_TILE_HOST_DEVICE constexpr auto dense_strides(const Lengths& lengths, sequence<Is...>) {
+    return ck_tile::make_tuple(long_product(lengths, positions_after<Is, sizeof...(Is)>{})...);
+}
+
+} // namespace detail
+
+/// Vector and VectorStride are the caller's promise about the last dimension. Accesses use vectors
+/// only if both are given and VectorStride is 1.
+template <typename Lengths, typename Strides, index_t Vector = -1, index_t VectorStride = -1>
+CK_TILE_HOST_DEVICE constexpr auto
+make_naive_tensor_descriptor(const Lengths& lengths, const Strides& strides, number<Vector> = {},
+                             number<VectorStride> = {}) {
+    return detail::make_strided<detail::offset_type_for<Lengths, Strides>, Vector, VectorStride>(
+        lengths, strides, number<0>{});
+}
+
+/// `offset` is added to every offset, but not to the element space size.
+template <typename Lengths, typename Strides, typename Offset, index_t Vector = -1,
+          index_t VectorStride = -1>
+CK_TILE_HOST_DEVICE constexpr auto
+make_naive_tensor_descriptor_with_offset(const Lengths& lengths, const Strides& strides,
+                                         Offset offset, number<Vector> = {},
+                                         number<VectorStride> = {}) {
+    return detail::make_strided<detail::offset_type_for<Lengths, Strides, Offset>, Vector,
+                                VectorStride>(lengths, strides, offset);
+}
+
+template <typename Lengths, index_t Vector = -1>
+CK_TILE_HOST_DEVICE constexpr auto make_naive_tensor_descriptor_packed(const Lengths& lengths,
+                                                                       number<Vector> = {}) {
+    return detail::make_strided<detail::offset_type_for<Lengths>, Vector, 1>(
+        lengths, detail::dense_strides(lengths, detail::iota<Lengths::size()>{}), number<0>{});
+}
+
+/// Row-major, with each row starting at a multiple of `align` elements.
+template <typename Lengths, typename Align>
+CK_TILE_HOST_DEVICE constexpr auto make_naive_tensor_descriptor_aligned(const Lengths& lengths,
+                                                                        Align align) {
+    constexpr index_t last = Lengths::size() - 1;
+    const auto pitch = integer_least_multiple(detail::as_long(lengths[number<last>{}]), align);
+    const auto padded =
+        concat_tuple(detail::pick(lengths, detail::iota<last>{}), ck_tile::make_tuple(pitch));
+    return detail::make_strided<detail::offset_type_for<Lengths>, -1, -1>(
+        lengths, detail::dense_strides(padded, detail::iota<last + 1>{}), number<0>{});
+}
+
+/// Transform k consumes the old dimensions LowerIds[k] and creates the new ones UpperIds[k].
+template <typename Descriptor, typename Transforms, typename LowerIds, typename UpperIds>
+CK_TILE_HOST_DEVICE constexpr auto transform_tensor_descriptor(const Descriptor& descriptor,
+                                                               const Transforms& transforms,
+                                                               LowerIds, UpperIds) {
+    using stage = detail::transform_stage<Transforms, LowerIds, UpperIds>;
+    static_assert(stage::num_lower == Descriptor::get_num_of_dimension(),
+                  "the transforms must consume every dimension of the descriptor");
+    return detail::transformed_descriptor<Descriptor, stage>(descriptor, stage{transforms});
+}
+
+} // namespace ck_tile

@@ -1,0 +1,182 @@
+// Which thread holds which element of a tile:
+// x = thread part (from the partition index, at run time) + element part (from the buffer slot).
+#pragma once
+
+#include "ck_tile/core/container/container_helper.hpp"
+#include "ck_tile/core/layout/distribution_table.hpp"
+
+namespace ck_tile {
+
+/// Rs: replication factors. Hss: each tile dimension's factors, most significant first. A factor is
+/// named by (major, minor): major 0 is Rs and major k is Hss[k - 1]. Ps list the factors that each
+/// partition index, (lane) or (warp, lane), splits into; Ys those that a thread iterates over.
+template <typename Rs, typename Hss, typename PsMajor, typename PsMinor, typename YsMajor,
+          typename YsMinor>
+struct tile_distribution_encoding {
+    using RsLengths = remove_cvref_t<Rs>;
+    using HsLengthss = remove_cvref_t<Hss>;
+    using Ps2RHssMajor = remove_cvref_t<PsMajor>;
+    using Ps2RHssMinor = remove_cvref_t<PsMinor>;
+    using Ys2RHsMajor = remove_cvref_t<YsMajor>;
+    using Ys2RHsMinor = remove_cvref_t<YsMinor>;
+
+    static constexpr index_t NDimX = HsLengthss::size();
+    static constexpr index_t NDimP = Ps2RHssMajor::size();
+    static constexpr index_t NDimY = Ys2RHsMajor::size();
+    static constexpr index_t NDimR = RsLengths::size();
+};
+
+/// The lengths of one dimension's Y factors, in H order.
+template <index_t... Lengths>
+struct tile_distributed_span {
+    using Impl = sequence<Lengths...>;
+    CK_TILE_HOST_DEVICE static constexpr bool is_static() { return true; }
+};
+
+/// One digit for each of those factors.
+template <index_t... Digits>
+struct tile_distributed_index {
+    using Impl = sequence<Digits...>;
+    CK_TILE_HOST_DEVICE static constexpr bool is_static() { return true; }
+};
+
+namespace detail {
+
+template <typename Lists>
+struct flattened;
+template <typename... Lists>
+struct flattened<tuple<Lists...>> {
+    static constexpr index_list entries = to_list(typename sequence_merge<Lists...>::type{});
+    static constexpr index_list counts = to_list(sequence<Lists::size()...>{});
+};
+
+template <typename Encoding>
+inline constexpr distribution_table table_of{flat_encoding{
+    to_list(typename Encoding::RsLengths{}), flattened<typename Encoding::HsLengthss>::entries,
+    flattened<typename Encoding::HsLengthss>::counts,
+    flattened<typename Encoding::Ps2RHssMajor>::entries,
+    flattened<typename Encoding::Ps2RHssMajor>::counts,
+    flattened<typename Encoding::Ps2RHssMinor>::entries,
+    flattened<typename Encoding::Ps2RHssMinor>::counts, to_list(typename Encoding::Ys2RHsMajor{}),
+    to_list(typename Encoding::Ys2RHsMinor{})}};
+
+template <typename Encoding, index_t Dim, typename Ks = iota<table_of<Encoding>.span(Dim).size>>
+struct span_of;
+template <typename Encoding, index_t Dim, index_t... Ks>
+struct span_of<Encoding, Dim, sequence<Ks...>> {
+    static constexpr index_list lengths = table_of<Encoding>.span(Dim);
+    static constexpr index_list steps = table_of<Encoding>.span(Dim, true);
+    using type = tile_distributed_span<lengths.at[Ks]...>;
+
+    /// Stays negative in a sum over all dimensions.
+    static constexpr index_t no_slot = INT32_MIN / max_factors;
+
+    /// The part of the buffer slot that an index of this span contributes.
+    template <index_t... Digits>
+        requires(sizeof...(Digits) == sizeof...(Ks))
+    CK_TILE_HOST_DEVICE static constexpr index_t slot_of(tile_distributed_index<Digits...>) {
+        return ((0 <= Digits && Digits < number<lengths.at[Ks]>::value) && ...)
+                   ? ((Digits * number<steps.at[Ks]>::value) + ... + 0)
+                   : no_slot;
+    }
+    template <typename Other>
+    CK_TILE_HOST_DEVICE static constexpr index_t slot_of(Other) {
+        return no_slot;
+    }
+};
+
+/// Adds one factor's share of the thread part.
+template <index_t Dim, index_t P, index_t Step, index_t Length, index_t Weight, bool Leading>
+CK_TILE_HOST_DEVICE constexpr void add_thread_part([[maybe_unused]] const index_t* ps,
+                                                   [[maybe_unused]] index_t* xs) {
+    if constexpr (Dim >= 0 && P >= 0) {
+        const auto quotient = static_cast<std::uint32_t>(ps[P]) / Step;
+        xs[Dim] += static_cast<index_t>(Leading ? quotient : quotient % Length) * Weight;
+    }
+}
+
+} // namespace detail
+
+template <typename Encoding>
+struct tile_distribution {
+    using DstrEncode = Encoding;
+    static constexpr index_t NDimX = Encoding::NDimX;
+    static constexpr index_t NDimY = Encoding::NDimY;
+    static constexpr index_t NDimP = Encoding::NDimP;
+    static constexpr index_t NDimR = Encoding::NDimR;
+
+    static_assert(NDimP == 1 || NDimP == 2,
+                  "a distribution has one partition index (lane) or two (warp, lane)");
+    static_assert(detail::check_factor<detail::table_of<Encoding>.fault,
+                                       detail::table_of<Encoding>.fault_major,
+                                       detail::table_of<Encoding>.fault_minor>::passed);
+
+    CK_TILE_HOST_DEVICE static constexpr bool is_static() { return true; }
+    CK_TILE_HOST_DEVICE static constexpr index_t get_num_of_dimension_x() { return NDimX; }
+    CK_TILE_HOST_DEVICE static constexpr index_t get_num_of_dimension_y() { return NDimY; }
+    CK_TILE_HOST_DEVICE static constexpr index_t get_num_of_dimension_p() { return NDimP; }
+    CK_TILE_HOST_DEVICE static constexpr index_t get_num_of_dimension_r() { return NDimR; }
+    CK_TILE_HOST_DEVICE static constexpr Encoding get_static_tile_distribution_encoding() {
+        return {};
+    }
+    CK_TILE_HOST_DEVICE static constexpr auto get_lengths() {
+        return lengths(detail::iota<NDimX>{});
+    }
+    CK_TILE_HOST_DEVICE static constexpr auto get_distributed_spans() {
+        return spans(detail::iota<NDimX>{});
+    }
+
+    /// The X index of a thread's first element.
+    CK_TILE_HOST_DEVICE static constexpr multi_index<NDimX>
+    calculate_index(const multi_index<NDimP>& partition_index) {
+        return thread_part(partition_index, detail::iota<detail::table_of<Encoding>.count>{});
+    }
+    /// The same for the calling thread.
+    template <typename Self = tile_distribution>
+    CK_TILE_DEVICE static multi_index<NDimX> calculate_index() {
+        return calculate_index(get_partition_index(Self{}));
+    }
+
+  private:
+    template <index_t... Dims>
+    CK_TILE_HOST_DEVICE static constexpr auto lengths(sequence<Dims...>) {
+        return tuple<number<detail::table_of<Encoding>.x_lengths.at[Dims]>...>{};
+    }
+    template <index_t... Dims>
+    CK_TILE_HOST_DEVICE static constexpr auto spans(sequence<Dims...>) {
+        return tuple<typename detail::span_of<Encoding, Dims>::type...>{};
+    }
+    template <index_t I>
+    static constexpr detail::factor factor = detail::table_of<Encoding>.factors[I];
+    template <index_t... Is>
+    CK_TILE_HOST_DEVICE static constexpr multi_index<NDimX>
+    thread_part([[maybe_unused]] const multi_index<NDimP>& ps, sequence<Is...>) {
+        multi_index<NDimX> xs;
+        (detail::add_thread_part<factor<Is>.dim, factor<Is>.p, factor<Is>.step, factor<Is>.length,
+                                 factor<Is>.weight, factor<Is>.leading>(ps.data, xs.data),
+         ...);
+        return xs;
+    }
+};
+
+template <typename Encoding>
+CK_TILE_HOST_DEVICE constexpr auto make_static_tile_distribution(Encoding) {
+    return tile_distribution<Encoding>{};
+}
+
+namespace detail {
+
+template <typename Encoding, typename Index, typename Dims = iota<Encoding::NDimX>>
+struct slot_of_index {
+    static_assert(dependent_false<Index>,
+                  "a tile's index is a tuple with one tile_distributed_index per dimension");
+};
+template <typename Encoding, typename... Indices, index_t... Dims>
+    requires(sizeof...(Indices) == sizeof...(Dims))
+struct slot_of_index<Encoding, tuple<Indices...>, sequence<Dims...>> {
+    static constexpr index_t value = (span_of<Encoding, Dims>::slot_of(Indices{}) + ... + 0);
+    static_assert(value >= 0, "the index does not come from this tile's spans");
+};
+
+} // namespace detail
+} // namespace ck_tile

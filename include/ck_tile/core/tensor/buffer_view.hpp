@@ -1,0 +1,214 @@
+// A pointer, a size, and the rules for accesses that fall outside it.
+#pragma once
+
+#include "ck_tile/core/arch/arch.hpp"
+#include "ck_tile/core/layout/index_math.hpp"
+
+namespace ck_tile {
+
+/// How closely a view guards its edges.
+enum class bounds_check {
+    /// A vector takes the pad validity of its first element, and a global view checks its range.
+    standard,
+    /// Each element of a vector has its own validity, so vectors may run past any edge. The valid
+    /// elements of a vector must be neighbours.
+    per_element,
+    /// Only pads are checked. The caller promises that every valid vector is inside the buffer and
+    /// aligned to its size, up to 16 bytes.
+    trusted,
+};
+
+namespace detail {
+
+template <typename Word>
+using word_integer = std::conditional_t<sizeof(Word) == 16, __uint128_t,
+                                        std::conditional_t<sizeof(Word) == 8, std::uint64_t, Word>>;
+
+// The slow path of a vector, one element at a time. The elements shift through an integer, so that
+// the loop need not be unrolled and the vector still stays in registers.
+template <typename Word, typename Element, typename Read>
+CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE Word gather_word(Read read) {
+    word_integer<Word> bits = 0;
+    CK_TILE_DETAIL_NO_UNROLL
+    for (index_t i = sizeof(Word) / sizeof(Element) - 1; i >= 0; --i) {
+        bits = bits << (8 * sizeof(Element)) | bit_cast<word_integer<Element>>(read(i));
+    }
+    return bit_cast<Word>(bits);
+}
+template <typename Element, typename Word, typename Write>
+CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void scatter_word(Word data, Write write) {
+    auto bits = bit_cast<word_integer<Word>>(data);
+    CK_TILE_DETAIL_NO_UNROLL
+    for (index_t i = 0; i < index_t{sizeof(Word) / sizeof(Element)}; ++i) {
+        write(i, bit_cast<Element>(static_cast<word_integer<Element>>(bits)));
+        bits >>= 8 * sizeof(Element);
+    }
+}
+
+/// An element offset in two parts. `step` is often a constant, which then goes into the instruction.
+template <typename Offset>
+struct address {
+    Offset base, step;
+    CK_TILE_HOST_DEVICE constexpr Offset sum() const { return wrapping_add(base, step); }
+};
+
+} // namespace detail
+
+/// With 32-bit offsets, a global buffer is limited to CK_TILE_MAX_VIEW_BYTES.
+template <address_space_enum Space, typename T, typename Offset = index_t,
+          amd_buffer_coherence_enum Coherence = amd_buffer_coherence_enum::coherence_default>
+struct buffer_view {
+    static_assert(sizeof(T) <= 16 && is_power_of_two_integer(sizeof(T)),
+                  "the elements of a view must have 1, 2, 4, 8 or 16 bytes");
+    using type = T;
+    using offset_type = Offset;
+
+    T* p_data_ = nullptr;
+    Offset buffer_size_ = 0;
+
+    constexpr buffer_view() = default;
+    CK_TILE_HOST_DEVICE constexpr buffer_view(T* data, long_index_t size)
+        : p_data_(data), buffer_size_(static_cast<Offset>(size)) {
+        constexpr std::uint64_t limit = CK_TILE_MAX_VIEW_BYTES / (is_global ? sizeof(T) : 1);
+        static_assert(CK_TILE_MAX_VIEW_BYTES <= 1ULL << 31, "a buffer spans at most 2 GiB");
+        if (!detail::is_wide<Offset> && static_cast<std::uint64_t>(size) > limit) {
+            detail::stop(is_global ? "a global view with 32-bit offsets is limited to 2 GiB "
+                                     "(CK_TILE_MAX_VIEW_BYTES): pass long_index_t lengths or strides"
+                                   : "a view with 32-bit offsets is limited to 2^31 elements: "
+                                     "pass long_index_t lengths or strides");
+        }
+    }
+
+    CK_TILE_HOST_DEVICE static constexpr address_space_enum get_address_space() { return Space; }
+    CK_TILE_HOST_DEVICE void init_raw() {}
+
+    /// N elements, or zeros. `valid` is the pad validity of the vector; under per_element it says
+    /// that all elements are valid, and `element_valid(i)` is asked otherwise.
+    template <index_t N, bounds_check Bounds, typename Valid>
+    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE auto
+    load(detail::address<Offset> at, bool valid, [[maybe_unused]] Valid element_valid) const {
+        using Word = detail::word<N * sizeof(T)>;
+        if constexpr (in_hardware && (N == 1 || Bounds != bounds_check::per_element)) {
+            return read<Word>(at, valid);
+        } else {
+            Word data{};
+            if (valid && is_whole<N, Bounds>(at)) {
+                data = read<Word>(at, true);
+            } else if constexpr (has_slow_path<N, Bounds>) {
+                if (may_be_partial<N, Bounds>(at, valid)) {
+                    data = detail::gather_word<Word, element>([&](index_t i) {
+                        const detail::address<Offset> one{at.sum(), i};
+                        return element_valid(i) && contains<1>(one) ? read<element>(one, true)
+                                                                    : element{};
+                    });
+                }
+            }
+            return data;
+        }
+    }
+
+    template <bounds_check Bounds, typename Word, typename Valid>
+    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void
+    store(Word data, detail::address<Offset> at, bool valid,
+          [[maybe_unused]] Valid element_valid) const {
+        static_assert(!std::is_const_v<T>, "cannot store to a view of const elements");
+        constexpr index_t N = sizeof(Word) / sizeof(element);
+        if constexpr (in_hardware && (N == 1 || Bounds != bounds_check::per_element)) {
+            write(data, at, valid);
+        } else if (valid && is_whole<N, Bounds>(at)) {
+            write(data, at, true);
+        } else if constexpr (has_slow_path<N, Bounds>) {
+            if (may_be_partial<N, Bounds>(at, valid)) {
+                detail::scatter_word<element>(data, [&](index_t i, element value) {
+                    const detail::address<Offset> one{at.sum(), i};
+                    if (element_valid(i) && contains<1>(one)) {
+                        write(value, one, true);
+                    }
+                });
+            }
+        }
+    }
+
+  private:
+    using element = detail::word<sizeof(T)>;
+    using unsigned_offset = std::make_unsigned_t<Offset>;
+    static constexpr bool is_global = Space == address_space_enum::global;
+    static constexpr bool in_hardware =
+        detail::arch::has_checked_buffers && is_global && !detail::is_wide<Offset>;
+
+    template <index_t N, bounds_check Bounds>
+    static constexpr bool has_slow_path =
+        N > 1 && Bounds != bounds_check::trusted &&
+        (Bounds == bounds_check::per_element || is_global || detail::arch::needs_aligned_words);
+
+    template <index_t N>
+    CK_TILE_DEVICE bool contains(detail::address<Offset> at) const {
+        const auto size = static_cast<unsigned_offset>(buffer_size_);
+        const unsigned_offset starts = size >= N ? size - (N - 1) : 0;
+        return !is_global || static_cast<unsigned_offset>(at.sum()) < starts;
+    }
+
+    /// Whether one instruction can move the vector.
+    template <index_t N, bounds_check Bounds>
+    CK_TILE_DEVICE bool is_whole(detail::address<Offset> at) const {
+        if constexpr (Bounds == bounds_check::trusted) {
+            return true;
+        } else {
+            const auto low_bits = static_cast<std::uint32_t>(
+                reinterpret_cast<std::uintptr_t>(p_data_) + at.sum() * sizeof(T));
+            return contains<N>(at) && (N == 1 || !detail::arch::needs_aligned_words ||
+                                       low_bits % (N * sizeof(T)) == 0);
+        }
+    }
+
+    /// Whether some element of a vector that is not whole may still be there. As in AMD's hardware,
+    /// a standard vector with a negative 32-bit offset is gone altogether.
+    template <index_t N, bounds_check Bounds>
+    CK_TILE_DEVICE bool may_be_partial(detail::address<Offset> at, bool valid) const {
+        constexpr bool each = Bounds == bounds_check::per_element;
+        constexpr unsigned_offset before = each || detail::is_wide<Offset> ? N - 1 : 0;
+        return (each || valid) &&
+               (!is_global || static_cast<unsigned_offset>(at.sum()) + before <
+                                  static_cast<unsigned_offset>(buffer_size_) + before);
+    }
+
+    CK_TILE_DEVICE static std::uint32_t in_bytes(Offset elements) {
+        return static_cast<std::uint32_t>(elements) * std::uint32_t{sizeof(T)};
+    }
+
+    /// The constant joins the pointer last, or the compiler would not keep it apart.
+    CK_TILE_DEVICE T* pointer(detail::address<Offset> at) const {
+        return is_global ? p_data_ + at.sum() : p_data_ + at.base + at.step;
+    }
+
+    template <typename Word>
+    CK_TILE_DEVICE Word read(detail::address<Offset> at, [[maybe_unused]] bool valid) const {
+        if constexpr (in_hardware) {
+            return detail::arch::checked_load<Word, Coherence>(p_data_, in_bytes(buffer_size_),
+                                                               in_bytes(at.sum()), valid);
+        } else {
+            return detail::arch::load<Word, Space, Coherence>(pointer(at));
+        }
+    }
+    template <typename Word>
+    CK_TILE_DEVICE void write(Word data, detail::address<Offset> at,
+                              [[maybe_unused]] bool valid) const {
+        if constexpr (in_hardware) {
+            detail::arch::checked_store<Coherence>(data, p_data_, in_bytes(buffer_size_),
+                                                   in_bytes(at.sum()), valid);
+        } else {
+            detail::arch::store<Space, Coherence>(data, pointer(at));
+        }
+    }
+};
+
+/// `size` elements from `data`. A 64-bit size gives 64-bit offsets.
+template <address_space_enum Space,
+          amd_buffer_coherence_enum Coherence = amd_buffer_coherence_enum::coherence_default,
+          typename T, typename Size>
+CK_TILE_HOST_DEVICE constexpr auto make_buffer_view(T* data, Size size) {
+    using offset = std::conditional_t<detail::is_wide<Size>, long_index_t, index_t>;
+    return buffer_view<Space, T, offset, Coherence>(data, static_cast<long_index_t>(size));
+}
+
+} // namespace ck_tile

@@ -1,0 +1,57 @@
+// Loading a tile. The optional arguments are the access to issue (-1 for all; only a linear window
+// heeds it) and whether a global view tests its pads.
+#pragma once
+
+#include "ck_tile/core/tensor/null_tile_window.hpp"
+
+namespace ck_tile {
+
+template <detail::window Window, index_t Access = -1, bool CheckPads = true>
+CK_TILE_DEVICE auto load_tile([[maybe_unused]] const Window& window,
+                              [[maybe_unused]] number<Access> access = {},
+                              [[maybe_unused]] bool_constant<CheckPads> pads = {},
+                              [[maybe_unused]] detail::call_site site = detail::here()) {
+    if constexpr (detail::loadable<Window>) {
+        return window.load(access, pads, site);
+    } else {
+        static_assert(detail::is_null_window<Window>,
+                      "cannot load from a window with no distribution: pass one to make_tile_window");
+        return null_tensor{};
+    }
+}
+
+template <detail::tile Tile, detail::loadable Window, index_t Access = -1, bool CheckPads = true>
+CK_TILE_DEVICE void load_tile(Tile& tile, const Window& window, number<Access> access = {},
+                              bool_constant<CheckPads> pads = {},
+                              detail::call_site site = detail::here()) {
+    window.load(tile, access, pads, site);
+}
+
+/// Adds `offset` to each access's element offset, after the descriptor.
+template <detail::loadable Window, typename Offset, index_t Access = -1, bool CheckPads = true>
+CK_TILE_DEVICE auto load_tile_with_offset(const Window& window, Offset offset,
+                                          number<Access> access = {},
+                                          bool_constant<CheckPads> pads = {},
+                                          detail::call_site site = detail::here()) {
+    return window.load_with_offset(offset, access, pads, site);
+}
+
+template <detail::tile Tile, detail::loadable Window, typename Offset, index_t Access = -1,
+          bool CheckPads = true>
+CK_TILE_DEVICE void load_tile_with_offset(Tile& tile, const Window& window, Offset offset,
+                                          number<Access> access = {},
+                                          bool_constant<CheckPads> pads = {},
+                                          detail::call_site site = detail::here()) {
+    window.load_with_offset(offset, tile, access, pads, site);
+}
+
+/// Calls f(out&, one value per window) for each element of a tile like the first window's.
+template <typename... Windows, typename F, index_t Access = -1, bool CheckPads = true>
+CK_TILE_DEVICE auto load_tile_with_elementwise(const tuple<Windows...>& windows, F f,
+                                               number<Access> access = {},
+                                               bool_constant<CheckPads> pads = {},
+                                               detail::call_site site = detail::here()) {
+    return windows[number<0>{}].load(windows, f, access, pads, site);
+}
+
+} // namespace ck_tile

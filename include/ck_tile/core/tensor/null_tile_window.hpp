@@ -1,0 +1,56 @@
+// A window that stands for an absent operand.
+#pragma once
+
+#include "ck_tile/core/tensor/tile_window.hpp"
+
+namespace ck_tile {
+
+template <typename Lengths>
+struct null_tile_window {
+    using BottomTensorView = null_tensor_view;
+    using WindowLengths = Lengths;
+    using BottomTensorIndex = multi_index<Lengths::size()>;
+
+    Lengths window_lengths_;
+
+    CK_TILE_HOST_DEVICE static constexpr index_t get_num_of_dimension() { return Lengths::size(); }
+    CK_TILE_HOST_DEVICE constexpr Lengths get_window_lengths() const { return window_lengths_; }
+    CK_TILE_HOST_DEVICE constexpr null_tensor_view get_bottom_tensor_view() const { return {}; }
+    CK_TILE_HOST_DEVICE constexpr BottomTensorIndex get_window_origin() const { return {}; }
+    CK_TILE_HOST_DEVICE constexpr void move(const BottomTensorIndex&) {}
+    CK_TILE_HOST_DEVICE void init_raw() {}
+};
+
+namespace detail {
+
+template <typename T>
+inline constexpr bool is_null_window = false;
+template <typename Lengths>
+inline constexpr bool is_null_window<null_tile_window<Lengths>> = true;
+
+} // namespace detail
+
+template <typename Window>
+CK_TILE_HOST_DEVICE constexpr bool is_null_tile_window(const Window&) {
+    return detail::is_null_window<Window>;
+}
+
+template <typename Lengths>
+CK_TILE_HOST_DEVICE constexpr auto make_null_tile_window(const Lengths& lengths) {
+    return null_tile_window<Lengths>{lengths};
+}
+
+template <typename Lengths, typename... Ignored>
+CK_TILE_HOST_DEVICE constexpr auto make_tile_window(null_tensor_view, const Lengths& lengths,
+                                                    const multi_index<Lengths::size()>&,
+                                                    const Ignored&...) {
+    return make_null_tile_window(lengths);
+}
+
+template <typename Lengths, typename Encoding>
+CK_TILE_HOST_DEVICE constexpr auto make_tile_window(const null_tile_window<Lengths>& window,
+                                                    tile_distribution<Encoding>) {
+    return window;
+}
+
+} // namespace ck_tile

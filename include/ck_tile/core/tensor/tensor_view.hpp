@@ -1,0 +1,135 @@
+// A buffer seen through a descriptor.
+#pragma once
+
+#include "ck_tile/core/layout/descriptor.hpp"
+#include "ck_tile/core/layout/transforms.hpp"
+#include "ck_tile/core/tensor/buffer_view.hpp"
+
+namespace ck_tile {
+
+template <typename BufferView, typename Descriptor,
+          memory_operation_enum Op = memory_operation_enum::set,
+          bounds_check Bounds = bounds_check::standard>
+struct tensor_view {
+    using buffer_view = BufferView;
+    using DataType = remove_cv_t<typename BufferView::type>;
+    using TensorDesc = Descriptor;
+    using TensorIndex = multi_index<Descriptor::get_num_of_dimension()>;
+    static constexpr memory_operation_enum DstInMemOp = Op;
+    static constexpr bounds_check bounds = Bounds;
+
+    static_assert(sizeof(typename BufferView::offset_type) >=
+                      sizeof(typename Descriptor::offset_type),
+                  "a descriptor with 64-bit offsets needs a buffer with a 64-bit size");
+
+    BufferView buf_;
+    Descriptor desc_;
+
+    CK_TILE_HOST_DEVICE static constexpr index_t get_num_of_dimension() {
+        return Descriptor::get_num_of_dimension();
+    }
+    CK_TILE_HOST_DEVICE constexpr const Descriptor& get_tensor_descriptor() const { return desc_; }
+    CK_TILE_HOST_DEVICE constexpr const BufferView& get_buffer_view() const { return buf_; }
+    CK_TILE_HOST_DEVICE constexpr BufferView& get_buffer_view() { return buf_; }
+    CK_TILE_HOST_DEVICE void init_raw() {}
+};
+
+/// Stands for a tensor that is absent.
+struct null_tensor_view {};
+
+/// The buffer's size, not the descriptor's, sets the range check.
+template <memory_operation_enum Op = memory_operation_enum::set, address_space_enum Space,
+          typename T, typename Offset, amd_buffer_coherence_enum Coherence, typename Descriptor>
+CK_TILE_HOST_DEVICE constexpr auto make_tensor_view(buffer_view<Space, T, Offset, Coherence> buffer,
+                                                    const Descriptor& descriptor) {
+    return tensor_view<decltype(buffer), Descriptor, Op>{buffer, descriptor};
+}
+
+template <address_space_enum Space = address_space_enum::generic,
+          memory_operation_enum Op = memory_operation_enum::set,
+          amd_buffer_coherence_enum Coherence = amd_buffer_coherence_enum::coherence_default,
+          typename T, typename Descriptor>
+CK_TILE_HOST_DEVICE constexpr auto make_tensor_view(T* data, const Descriptor& descriptor) {
+    using buffer = buffer_view<Space, T, typename Descriptor::offset_type, Coherence>;
+    return tensor_view<buffer, Descriptor, Op>{buffer(data, descriptor.space()), descriptor};
+}
+
+template <address_space_enum Space, amd_buffer_coherence_enum Coherence, typename T,
+          typename Descriptor>
+CK_TILE_HOST_DEVICE constexpr auto make_tensor_view(T* data, const Descriptor& descriptor) {
+    return make_tensor_view<Space, memory_operation_enum::set, Coherence>(data, descriptor);
+}
+
+template <address_space_enum Space = address_space_enum::generic,
+          memory_operation_enum Op = memory_operation_enum::set,
+          amd_buffer_coherence_enum Coherence = amd_buffer_coherence_enum::coherence_default,
+          typename T, typename Lengths, typename Strides, index_t Vector = -1,
+          index_t VectorStride = -1>
+CK_TILE_HOST_DEVICE constexpr auto
+make_naive_tensor_view(T* data, const Lengths& lengths, const Strides& strides,
+                       number<Vector> vector = {}, number<VectorStride> vector_stride = {}) {
+    return make_tensor_view<Space, Op, Coherence>(
+        data, make_naive_tensor_descriptor(lengths, strides, vector, vector_stride));
+}
+
+template <address_space_enum Space = address_space_enum::generic,
+          amd_buffer_coherence_enum Coherence = amd_buffer_coherence_enum::coherence_default,
+          typename T, typename Lengths, index_t Vector = -1>
+CK_TILE_HOST_DEVICE constexpr auto make_naive_tensor_view_packed(T* data, const Lengths& lengths,
+                                                                 number<Vector> vector = {}) {
+    return make_tensor_view<Space, memory_operation_enum::set, Coherence>(
+        data, make_naive_tensor_descriptor_packed(lengths, vector));
+}
+
+template <typename View, typename Transforms, typename LowerIds, typename UpperIds>
+CK_TILE_HOST_DEVICE constexpr auto transform_tensor_view(const View& view,
+                                                         const Transforms& transforms,
+                                                         LowerIds lower, UpperIds upper) {
+    auto descriptor = transform_tensor_descriptor(view.desc_, transforms, lower, upper);
+    return tensor_view<typename View::buffer_view, decltype(descriptor), View::DstInMemOp,
+                       View::bounds>{view.buf_, descriptor};
+}
+
+/// The same view with another way to guard its edges.
+template <bounds_check Bounds, typename View>
+CK_TILE_HOST_DEVICE constexpr auto with_bounds_check(const View& view) {
+    return tensor_view<typename View::buffer_view, typename View::TensorDesc, View::DstInMemOp,
+                       Bounds>{view.buf_, view.desc_};
+}
+
+namespace detail {
+
+template <bool Pad, typename Length, typename Tile>
+CK_TILE_HOST_DEVICE constexpr auto pad_to_tile(Length length, [[maybe_unused]] Tile tile) {
+    if constexpr (Pad) {
+        return make_right_pad_transform(length, (tile - length % tile) % tile);
+    } else {
+        return make_pass_through_transform(length);
+    }
+}
+
+template <typename View, typename Tile, index_t... Pads, index_t... Dims>
+CK_TILE_HOST_DEVICE constexpr auto pad_view(const View& view, const Tile& tile, sequence<Pads...>,
+                                            sequence<Dims...>) {
+    const auto lengths = view.desc_.get_lengths();
+    using ids = tuple<sequence<Dims>...>;
+    return transform_tensor_view(view,
+                                 ck_tile::make_tuple(pad_to_tile<Pads != 0>(
+                                     lengths[number<Dims>{}], as_index(tile[number<Dims>{}]))...),
+                                 ids{}, ids{});
+}
+
+} // namespace detail
+
+/// Pads each flagged dimension up to a multiple of its tile length. The padding reads as zero and
+/// is never written.
+template <typename View, typename TileLengths, typename Flags>
+CK_TILE_HOST_DEVICE constexpr auto pad_tensor_view(const View& view,
+                                                   const TileLengths& tile_lengths, Flags flags) {
+    static_assert(Flags::size() == View::get_num_of_dimension() &&
+                      TileLengths::size() == Flags::size(),
+                  "pad_tensor_view needs one tile length and one flag per dimension");
+    return detail::pad_view(view, tile_lengths, flags, detail::iota<Flags::size()>{});
+}
+
+} // namespace ck_tile

@@ -1,0 +1,66 @@
+// Functions of whole tiles, which pair elements by buffer slot. A null_tensor among the arguments
+// makes them do nothing.
+#pragma once
+
+#include "ck_tile/core/numeric/math.hpp"
+#include "ck_tile/core/numeric/type_convert.hpp"
+#include "ck_tile/core/tensor/static_distributed_tensor.hpp"
+
+namespace ck_tile {
+namespace detail {
+
+template <typename... Tiles>
+inline constexpr bool any_null = (std::is_same_v<remove_cvref_t<Tiles>, null_tensor> || ...);
+
+} // namespace detail
+
+/// Calls f with a reference to one element of each tile.
+template <typename F, typename First, typename... Rest>
+CK_TILE_HOST_DEVICE CK_TILE_DETAIL_FORCE_INLINE void
+tile_elementwise_inout([[maybe_unused]] F&& f, [[maybe_unused]] First&& first,
+                       [[maybe_unused]] Rest&&... rest) {
+    if constexpr (!detail::any_null<First, Rest...>) {
+        constexpr index_t size = remove_cvref_t<First>::get_thread_buffer_size();
+        static_assert(((remove_cvref_t<Rest>::get_thread_buffer_size() == size) && ...),
+                      "the tiles of an elementwise call must hold as many elements per thread");
+        CK_TILE_DETAIL_UNROLL
+        for (index_t i = 0; i < size; ++i) {
+            f(first.thread_buf_.data[i], rest.thread_buf_.data[i]...);
+        }
+    }
+}
+
+/// The tile of f's results, with the first tile's distribution.
+template <typename F, typename First, typename... Rest>
+CK_TILE_HOST_DEVICE auto tile_elementwise_in([[maybe_unused]] F&& f,
+                                             [[maybe_unused]] const First& first,
+                                             [[maybe_unused]] const Rest&... rest) {
+    if constexpr (detail::any_null<First, Rest...>) {
+        return null_tensor{};
+    } else {
+        using T = remove_cvref_t<decltype(f(first.thread_buf_[0], rest.thread_buf_[0]...))>;
+        static_distributed_tensor<T, typename First::StaticTileDistribution> result;
+        tile_elementwise_inout([&](T& y, const auto&... xs) { y = f(xs...); }, result, first,
+                               rest...);
+        return result;
+    }
+}
+
+template <typename T, typename Tile>
+CK_TILE_HOST_DEVICE auto cast_tile(const Tile& tile) {
+    return tile_elementwise_in([](auto x) { return type_convert<T>(x); }, tile);
+}
+
+template <typename Tile, typename T>
+CK_TILE_HOST_DEVICE void set_tile(Tile& tile, T value) {
+    const auto plain = static_cast<typename detail::plain<T>::type>(value);
+    tile_elementwise_inout([&](auto& x) { x = type_convert<remove_cvref_t<decltype(x)>>(plain); },
+                           tile);
+}
+
+template <typename Tile>
+CK_TILE_HOST_DEVICE void clear_tile(Tile& tile) {
+    tile = Tile{};
+}
+
+} // namespace ck_tile

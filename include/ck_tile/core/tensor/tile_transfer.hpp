@@ -1,0 +1,128 @@
+// Walks an access plan: moves one thread's share of a tile between its registers and a view.
+#pragma once
+
+#include "ck_tile/core/layout/access_plan.hpp"
+#include "ck_tile/core/tensor/static_distributed_tensor.hpp"
+#include "ck_tile/core/tensor/tensor_view.hpp"
+#include "ck_tile/core/utility/functional.hpp"
+
+namespace ck_tile::detail {
+
+template <typename View, typename Encoding, bool CheckPads>
+class tile_transfer {
+    using T = typename View::DataType;
+    using Offset = typename View::buffer_view::offset_type;
+    static constexpr index_t dims = Encoding::NDimX;
+    static constexpr bool is_global =
+        View::buffer_view::get_address_space() == address_space_enum::global;
+    static constexpr bool per_element = View::bounds == bounds_check::per_element;
+
+  public:
+    using plan = access_plan<Encoding, typename View::TensorDesc, sizeof(T)>;
+
+    /// `start` is the view's index of the thread's first element. `shift` is added to each offset.
+    CK_TILE_DEVICE tile_transfer(const View& view, multi_index<dims> start, Offset shift = 0)
+        : view_(view), start_(start), shift_(shift) {}
+
+    // Both do every access if Access is -1, or else only that one.
+    template <index_t Access>
+    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void load(T* slots, call_site site) const {
+        walk<Access>(site, [&](const piece<dims>& p) CK_TILE_DETAIL_FORCE_INLINE {
+            const auto data = view_.buf_.template load<plan::width, View::bounds>(
+                address_of(p), is_valid(p), [&](index_t i) { return is_element_valid(p, i); });
+            copy_elements<plan::slot_step, 1>(slots + p.slot, &data);
+        });
+    }
+
+    template <index_t Access>
+    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void store(const T* slots, call_site site) const {
+        walk<Access>(site, [&](const piece<dims>& p) CK_TILE_DETAIL_FORCE_INLINE {
+            word<plan::width * sizeof(T)> data;
+            copy_elements<1, plan::slot_step>(&data, slots + p.slot);
+            view_.buf_.template store<View::bounds>(
+                data, address_of(p), is_valid(p),
+                [&](index_t i) { return is_element_valid(p, i); });
+        });
+    }
+
+  private:
+    template <index_t ToStep, index_t FromStep>
+    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE static void copy_elements(void* to,
+                                                                         const void* from) {
+        if constexpr (ToStep == FromStep) {
+            __builtin_memcpy(to, from, plan::width * sizeof(T));
+        } else {
+            CK_TILE_DETAIL_UNROLL
+            for (index_t i = 0; i < plan::width; ++i) {
+                __builtin_memcpy(static_cast<char*>(to) + i * ToStep * sizeof(T),
+                                 static_cast<const char*>(from) + i * FromStep * sizeof(T),
+                                 sizeof(T));
+            }
+        }
+    }
+
+    /// A loop over the pieces would put the tile in scratch memory, so they are expanded.
+    template <typename F, index_t... Ks>
+    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE static void expand(F& f, sequence<Ks...>) {
+        constexpr auto pieces = plan::pieces;
+        CK_TILE_DETAIL_FOR_EACH(f(pieces.data[Ks]));
+    }
+
+    /// The lanes of a warp may exchange data through LDS with no barrier, as AMD's lockstep allows.
+    template <index_t Access, typename F>
+    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE static void walk([[maybe_unused]] call_site site,
+                                                                F f) {
+        static_assert(-1 <= Access && Access < plan::num_accesses,
+                      "the access number must be -1 or below get_num_of_access()");
+        constexpr index_t per_access = plan::num_pieces / plan::num_accesses;
+        using chosen = iota<(Access < 0 ? plan::num_pieces : per_access),
+                            (Access < 0 ? 0 : Access * per_access)>;
+        if constexpr (is_global) {
+            expand(f, chosen{});
+        } else {
+            const arch::warp_order order(site);
+            expand(f, chosen{});
+            order.meet();
+        }
+    }
+
+    /// The location of start + near, of far, or of their sum, moved `along` the vector.
+    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE auto locate(const piece<dims>& p, bool with_near,
+                                                           bool with_far, index_t along) const {
+        index_t index[dims];
+        CK_TILE_DETAIL_UNROLL
+        for (index_t d = 0; d < dims; ++d) {
+            index[d] = wrapping_add(with_near ? start_.data[d] : 0,
+                                    (with_near ? p.near[d] : 0) + (with_far ? p.far[d] : 0) +
+                                        (d == plan::vector_dim ? along : 0));
+        }
+        return view_.desc_.locate(index);
+    }
+
+    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE address<Offset>
+    address_of(const piece<dims>& p) const {
+        const auto step =
+            wrapping_sub(locate(p, false, true, 0).offset, locate(p, false, false, 0).offset);
+        return {wrapping_add<Offset>(locate(p, true, false, 0).offset, shift_),
+                wrapping_add<Offset>(step, p.lead)};
+    }
+
+    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE bool is_element_valid(const piece<dims>& p,
+                                                                     index_t i) const {
+        return !per_element || !CheckPads || locate(p, true, true, p.lead + i).valid;
+    }
+
+    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE bool is_valid(const piece<dims>& p) const {
+        if constexpr (per_element) {
+            return is_element_valid(p, 0) && is_element_valid(p, plan::width - 1);
+        } else {
+            return (is_global && !CheckPads) || locate(p, true, true, 0).valid;
+        }
+    }
+
+    const View& view_;
+    multi_index<dims> start_;
+    Offset shift_;
+};
+
+} // namespace ck_tile::detail

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "ck_tile/core/config.hpp"
+
+#include <stdexcept>
+
+namespace ck_tile::detail {
+
+/// Refuses to go on past a limit. A GPU traps; the host and the emulator throw the reason.
+[[noreturn]] CK_TILE_HOST_DEVICE void stop([[maybe_unused]] const char* reason) {
+#if !CK_TILE_DETAIL_DEVICE_PASS
+    throw std::length_error(reason);
+#elif CK_TILE_BACKEND_NVIDIA
+    __trap();
+    __builtin_unreachable();
+#else
+    __builtin_trap();
+#endif
+}
+
+} // namespace ck_tile::detail

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "ck_tile/core.hpp"
+#include "ck_tile/host/arg_parser.hpp"
+#include "ck_tile/host/check_err.hpp"
+#include "ck_tile/host/device_memory.hpp"
+#include "ck_tile/host/fill.hpp"
+#include "ck_tile/host/hip_check_error.hpp"
+#include "ck_tile/host/host_tensor.hpp"
+#include "ck_tile/host/kernel_launch.hpp"
+#include "ck_tile/host/reference/reference_batched_transpose.hpp"
+#include "ck_tile/host/reference/reference_elementwise.hpp"
+#include "ck_tile/host/stream_config.hpp"
+#include "ck_tile/host/timer.hpp"
+
+// Existing drivers rely on this header for these.
+#include <cassert>
+#include <iostream>
+#include <string>
+#include <thread>
+#include <tuple>
+#include <vector>
