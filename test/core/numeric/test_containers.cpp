@@ -23,7 +23,6 @@ constexpr number<1> n1;
 constexpr number<2> n2;
 constexpr number<3> n3;
 
-// Under nvcc a lambda written in host code cannot be passed to the library's loops.
 struct Square {
     CK_TILE_HOST_DEVICE constexpr index_t operator()(index_t i) const { return i * i; }
 };
