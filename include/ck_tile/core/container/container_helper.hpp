@@ -14,18 +14,18 @@ inline constexpr bool is_sequence_type<sequence<Is...>> = true;
 
 template <typename F, index_t... Is>
 CK_TILE_HOST_DEVICE constexpr auto generate_tuple([[maybe_unused]] F& f, sequence<Is...>) {
-    return tuple<remove_cvref_t<decltype(f(number<Is>{}))>...>{f(number<Is>{})...};
+    return tuple<remove_cvref_t<decltype(f(number<Is>{}))>...>{CK_TILE_DETAIL_CALL(f, number<Is>{})...};
 }
 
 template <typename F, index_t... Is>
 CK_TILE_HOST_DEVICE constexpr auto generate_array(F& f, sequence<Is...>) {
-    return array<remove_cvref_t<decltype(f(number<0>{}))>, sizeof...(Is)>{f(number<Is>{})...};
+    return array<remove_cvref_t<decltype(f(number<0>{}))>, sizeof...(Is)>{CK_TILE_DETAIL_CALL(f, number<Is>{})...};
 }
 
 template <typename F, typename Container, index_t... Is>
 CK_TILE_HOST_DEVICE constexpr decltype(auto) apply(F&& f, [[maybe_unused]] Container&& c,
                                                    sequence<Is...>) {
-    return f(c[number<Is>{}]...);
+    return CK_TILE_DETAIL_CALL(f, c[number<Is>{}]...);
 }
 
 /// The tuple of a container's elements at the listed positions.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ck_tile/core/numeric/integral_constant.hpp"
+#include "ck_tile/core/utility/call.hpp"
 
 #include <type_traits>
 #include <utility>
@@ -166,7 +167,7 @@ template <index_t... Is, typename F, index_t Init>
 CK_TILE_HOST_DEVICE constexpr index_t reduce_on_sequence(sequence<Is...>, [[maybe_unused]] F f,
                                                          number<Init>) {
     index_t result = Init;
-    ((result = f(result, Is)), ...);
+    ((result = CK_TILE_DETAIL_CALL(f, result, Is)), ...);
     return result;
 }
 

@@ -8,7 +8,7 @@ namespace ck_tile {
 
 /// Calls f(tile_distributed_index<digits...>{}) for each digit combination, the last fastest.
 template <index_t... Lengths, typename F>
-CK_TILE_HOST_DEVICE CK_TILE_DETAIL_FORCE_INLINE constexpr void
+CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void
 sweep_tile_span(tile_distributed_span<Lengths...>, F&& f) {
     using nest = detail::nest<sequence<Lengths...>, detail::iota<sizeof...(Lengths)>>;
     nest::template run<tile_distributed_index>(f, detail::iota<(Lengths * ... * 1)>{});
@@ -17,7 +17,7 @@ sweep_tile_span(tile_distributed_span<Lengths...>, F&& f) {
 namespace detail {
 
 template <typename Encoding, typename F, typename... Outer>
-CK_TILE_HOST_DEVICE CK_TILE_DETAIL_FORCE_INLINE constexpr void sweep_from(F& f, Outer...) {
+CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void sweep_from(F& f, Outer...) {
     if constexpr (sizeof...(Outer) == Encoding::NDimX) {
         f(tuple<Outer...>{});
     } else {
@@ -30,11 +30,11 @@ CK_TILE_HOST_DEVICE CK_TILE_DETAIL_FORCE_INLINE constexpr void sweep_from(F& f, 
 
 /// Calls f(index) for each of the thread's elements, with dimension 0 outermost.
 template <detail::tile Tile, typename F>
-CK_TILE_HOST_DEVICE constexpr void sweep_tile(F&& f) {
+CK_TILE_DEVICE void sweep_tile(F&& f) {
     detail::sweep_from<detail::encoding_of<Tile>>(f);
 }
 template <detail::tile Tile, typename F>
-CK_TILE_HOST_DEVICE constexpr void sweep_tile(const Tile&, F&& f) {
+CK_TILE_DEVICE void sweep_tile(const Tile&, F&& f) {
     detail::sweep_from<detail::encoding_of<Tile>>(f);
 }
 

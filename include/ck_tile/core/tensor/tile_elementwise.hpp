@@ -16,7 +16,7 @@ inline constexpr bool any_null = (std::is_same_v<remove_cvref_t<Tiles>, null_ten
 
 /// Calls f with a reference to one element of each tile.
 template <typename F, typename First, typename... Rest>
-CK_TILE_HOST_DEVICE CK_TILE_DETAIL_FORCE_INLINE void
+CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void
 tile_elementwise_inout([[maybe_unused]] F&& f, [[maybe_unused]] First&& first,
                        [[maybe_unused]] Rest&&... rest) {
     if constexpr (!detail::any_null<First, Rest...>) {
@@ -32,7 +32,7 @@ tile_elementwise_inout([[maybe_unused]] F&& f, [[maybe_unused]] First&& first,
 
 /// The tile of f's results, with the first tile's distribution.
 template <typename F, typename First, typename... Rest>
-CK_TILE_HOST_DEVICE auto tile_elementwise_in([[maybe_unused]] F&& f,
+CK_TILE_DEVICE auto tile_elementwise_in([[maybe_unused]] F&& f,
                                              [[maybe_unused]] const First& first,
                                              [[maybe_unused]] const Rest&... rest) {
     if constexpr (detail::any_null<First, Rest...>) {
@@ -47,19 +47,19 @@ CK_TILE_HOST_DEVICE auto tile_elementwise_in([[maybe_unused]] F&& f,
 }
 
 template <typename T, typename Tile>
-CK_TILE_HOST_DEVICE auto cast_tile(const Tile& tile) {
+CK_TILE_DEVICE auto cast_tile(const Tile& tile) {
     return tile_elementwise_in([](auto x) { return type_convert<T>(x); }, tile);
 }
 
 template <typename Tile, typename T>
-CK_TILE_HOST_DEVICE void set_tile(Tile& tile, T value) {
+CK_TILE_DEVICE void set_tile(Tile& tile, T value) {
     const auto plain = static_cast<typename detail::plain<T>::type>(value);
     tile_elementwise_inout([&](auto& x) { x = type_convert<remove_cvref_t<decltype(x)>>(plain); },
                            tile);
 }
 
 template <typename Tile>
-CK_TILE_HOST_DEVICE void clear_tile(Tile& tile) {
+CK_TILE_DEVICE void clear_tile(Tile& tile) {
     tile = Tile{};
 }
 

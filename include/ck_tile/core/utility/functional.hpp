@@ -15,7 +15,7 @@ namespace detail {
 template <typename F, index_t... Is>
 CK_TILE_HOST_DEVICE CK_TILE_DETAIL_FORCE_INLINE constexpr void for_each([[maybe_unused]] F& f,
                                                                         sequence<Is...>) {
-    CK_TILE_DETAIL_FOR_EACH(f(number<Is>{}));
+    CK_TILE_DETAIL_FOR_EACH(CK_TILE_DETAIL_CALL(f, number<Is>{}));
 }
 
 template <index_t... Is>
@@ -43,7 +43,7 @@ struct nest<Lengths, Order, sequence<Dims...>> {
     template <template <index_t...> class Index, typename F, index_t... Flat>
     CK_TILE_HOST_DEVICE CK_TILE_DETAIL_FORCE_INLINE static constexpr void run([[maybe_unused]] F& f,
                                                                               sequence<Flat...>) {
-        CK_TILE_DETAIL_FOR_EACH(f(index<Index, Flat>{}));
+        CK_TILE_DETAIL_FOR_EACH(CK_TILE_DETAIL_CALL(f, index<Index, Flat>{}));
     }
 };
 
