@@ -50,7 +50,7 @@
 
 #if CK_TILE_BACKEND_EMULATOR
 #define CK_TILE_DETAIL_UNROLL _Pragma("GCC unroll 16")
-#define CK_TILE_DETAIL_NO_UNROLL _Pragma("GCC unroll 1")
+#define CK_TILE_DETAIL_NO_UNROLL
 #elif CK_TILE_DETAIL_DEVICE_PASS
 #define CK_TILE_DETAIL_UNROLL _Pragma("unroll")
 #define CK_TILE_DETAIL_NO_UNROLL _Pragma("unroll 1")

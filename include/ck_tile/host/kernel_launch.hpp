@@ -42,6 +42,10 @@ CK_TILE_HOST float time_group(const stream_config& config, const Group& group) {
 
 } // namespace detail
 
+/// "hip", "cuda" or "cpu".
+constexpr const char* backend_name() { return detail::arch::backend_name; }
+constexpr bool is_emulated() { return detail::arch::is_emulated; }
+
 /// A callable for launch_kernel, in which each thread runs `Kernel{}(args...)` on a fresh object.
 /// MaxThreads and MinBlocks are the launch bounds.
 template <int MaxThreads, int MinBlocks, typename Kernel, typename... Args>

@@ -81,8 +81,9 @@ struct distribution_table {
         }
         add_factors(e);
         assign_owners(e);
+        // A factor of length 1 needs no owner: existing encodings leave their R of 1 without one.
         for (index_t i = 0; i < count; ++i) {
-            if (factors[i].p < 0 && factors[i].y < 0) {
+            if (factors[i].p < 0 && factors[i].y < 0 && factors[i].length > 1) {
                 fail(encoding_fault::unclaimed, factors[i].dim + 1, minor_of(i));
             }
         }

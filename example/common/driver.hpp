@@ -1,0 +1,138 @@
+// What every example's host driver shares: flags, errors, timing and the report.
+#pragma once
+
+#include "ck_tile/host.hpp"
+
+#include <cstdio>
+#include <initializer_list>
+#include <new>
+#include <stdexcept>
+#include <string>
+#include <type_traits>
+#include <unistd.h>
+
+namespace example {
+
+using ck_tile::index_t;
+using ck_tile::long_index_t;
+
+inline constexpr int exit_refused = -1;
+inline constexpr int exit_wrong_result = -2;
+
+inline void add_common_flags(ck_tile::ArgParser& flags, const char* types, const char* warmup,
+                             const char* repeat) {
+    flags.insert("prec", "fp16", std::string("element type: ") + types)
+        .insert("v", "1", "1 checks the result against the CPU, 0 does not")
+        .insert("warmup", warmup, "untimed launches; on the emulator the default is 0")
+        .insert("repeat", repeat, "timed launches; on the emulator the default is 1")
+        .insert("offset_in", "0", "elements by which each input pointer is off alignment")
+        .insert("offset_out", "0", "the same for the output")
+        .insert("seed", "-1", "seed of the random data");
+}
+
+inline long_index_t size_flag(const ck_tile::ArgParser& flags, const char* name) {
+    return flags.get_checked_int(name, 1, INT64_MAX);
+}
+
+/// The common flags' values.
+struct settings {
+    explicit settings(const ck_tile::ArgParser& flags)
+        : verify(flags.get_checked_int("v", 0, 1) == 1), warmup(count(flags, "warmup", 0)),
+          repeat(count(flags, "repeat", 1)), offset_in(flags.get_checked_int("offset_in", 0, 4096)),
+          offset_out(flags.get_checked_int("offset_out", 0, 4096)),
+          seed(flags.get_checked_int("seed", INT64_MIN, INT64_MAX)) {}
+
+    bool verify;
+    int warmup, repeat;
+    std::size_t offset_in, offset_out;
+    std::uint64_t seed;
+
+  private:
+    static int count(const ck_tile::ArgParser& flags, const char* name, int least) {
+        const bool shortened = ck_tile::is_emulated() && !flags.was_given(name);
+        return shortened ? least : static_cast<int>(flags.get_checked_int(name, least, INT32_MAX));
+    }
+};
+
+/// Calls f(T{}) for the type that the flag names.
+template <bool WithBytes, typename F>
+bool with_type(const ck_tile::ArgParser& flags, const char* flag, F f) {
+    const std::string name = WithBytes
+                                 ? flags.get_choice(flag, {"fp16", "bf16", "fp32", "fp8", "int8"})
+                                 : flags.get_choice(flag, {"fp16", "bf16", "fp32"});
+    if constexpr (WithBytes) {
+        if (name == "fp8" || name == "int8") {
+            return name == "fp8" ? f(ck_tile::fp8_t{}) : f(ck_tile::int8_t{});
+        }
+    }
+    return name == "fp16" ? f(ck_tile::fp16_t{}) : name == "bf16" ? f(ck_tile::bf16_t{}) : f(0.0F);
+}
+
+/// Finds the device, and refuses a job that would not fit before anything is allocated. Returns the
+/// product of the size flags. The job has `tensors` of that size; checking it takes one more.
+inline long_index_t open_device(const ck_tile::ArgParser& flags,
+                                std::initializer_list<const char*> sizes, std::size_t element_bytes,
+                                int tensors) {
+    std::string quoted;
+    double bytes = static_cast<double>(element_bytes);
+    std::uint64_t elements = 1;
+    for (const char* name : sizes) {
+        bytes *= static_cast<double>(size_flag(flags, name));
+        elements *= size_flag(flags, name);
+        quoted += std::string("-") + name + "=" + flags.get_str(name) + " ";
+    }
+
+    int device = 0;
+    if (const hipError_t error = hipGetDeviceCount(&device); error != hipSuccess || device == 0) {
+        throw std::runtime_error(std::string("no GPU for the ") + ck_tile::backend_name() +
+                                 " back end (" + hipGetErrorString(error) +
+                                 "); a build for the target cpu needs none");
+    }
+    hipDeviceProp_t properties{};
+    std::size_t free_bytes = 0, total_bytes = 0;
+    HIP_CHECK_ERROR(hipGetDevice(&device));
+    HIP_CHECK_ERROR(hipGetDeviceProperties(&properties, device));
+    HIP_CHECK_ERROR(hipMemGetInfo(&free_bytes, &total_bytes));
+
+    const auto require = [&](double needed, double limit, const char* kind) {
+        if (needed > limit) {
+            char text[128];
+            std::snprintf(text, sizeof text, "needs %.4g GiB of %s memory, but the limit is %.4g GiB",
+                          needed / 0x1p30, kind, limit / 0x1p30);
+            throw std::runtime_error(quoted + text);
+        }
+    };
+    const int on_host = tensors + 1 + (ck_tile::is_emulated() ? tensors : 0);
+    if (!ck_tile::is_emulated()) {
+        require(bytes * tensors, static_cast<double>(free_bytes), "device");
+    }
+    require(bytes * on_host, 1.0 * sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), "host");
+
+    std::printf("back end: %s, device: %s\n", ck_tile::backend_name(), properties.name);
+    return static_cast<long_index_t>(elements);
+}
+
+/// Times `launch(stream)`, which reads and writes `bytes` in all, and prints the rate.
+template <typename Launch>
+void measure(const settings& run, double bytes, Launch launch) {
+    const float ms = ck_tile::launch_kernel(
+        ck_tile::stream_config{nullptr, true, 0, run.warmup, run.repeat},
+        [&](const ck_tile::stream_config& config) { launch(config.stream_id_); });
+    std::printf("Perf: %.6g ms, %.6g GB/s%s\n", ms, bytes / 1e6 / ms,
+                ck_tile::is_emulated() ? " (emulated on the CPU; says nothing about a GPU)" : "");
+}
+
+/// The whole of main. `body()` returns whether its result was right.
+template <typename Body>
+int run_main(ck_tile::ArgParser& flags, int argc, char** argv, Body body) {
+    try {
+        return !flags.parse_or_throw(argc, argv) || body() ? 0 : exit_wrong_result;
+    } catch (const std::bad_alloc&) {
+        std::fprintf(stderr, "error: out of host memory\n");
+    } catch (const std::exception& error) {
+        std::fprintf(stderr, "error: %s\n", error.what());
+    }
+    return exit_refused;
+}
+
+} // namespace example

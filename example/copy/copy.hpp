@@ -1,0 +1,97 @@
+// Two copies, each from DRAM to registers to LDS to registers to DRAM.
+#pragma once
+
+#include "ck_tile/core.hpp"
+#include "ck_tile/host/launch_tiles.hpp"
+#include "ck_tile/ops/common.hpp"
+
+namespace example {
+
+using namespace ck_tile;
+
+/// All warps copy one tile of a contiguous run, 16 bytes per lane at a time.
+template <typename T, index_t BlockSize = 256, index_t Steps = 2,
+          amd_buffer_coherence_enum In = amd_buffer_coherence_enum::coherence_default,
+          amd_buffer_coherence_enum Out = amd_buffer_coherence_enum::coherence_default>
+struct VectorCopyKernel {
+    static constexpr index_t kBlockSize = BlockSize;
+    static constexpr index_t vector = 16 / sizeof(T);
+    static constexpr index_t length = Steps * BlockSize * vector;
+
+    using Run = flat_run<length, vector>;
+    using Layout = tile_layout<tile_dim<by::step<Steps>, by::warp<BlockSize / get_warp_size()>,
+                                        by::lane<get_warp_size()>, by::step<vector>>>;
+
+    CK_TILE_DEVICE void operator()(index_t tile, const T* x, T* y, Run run) const {
+        alignas(16) __shared__ T lds[length];
+        const auto view = make_naive_tensor_view_packed<address_space_enum::lds>(
+            lds, Layout::get_lengths(), number<vector>{});
+        const auto staged = make_tile_window(with_bounds_check<bounds_check::trusted>(view),
+                                             Layout::get_lengths(), {0}, Layout{});
+
+        // Each thread reads back what it wrote, so no barrier is needed.
+        store_tile(staged, load_tile(run.template window<In>(x, tile, Layout{})));
+        store_tile(run.template window<Out>(y, tile, Layout{}), load_tile(staged));
+    }
+};
+
+/// One of a block's two warps copies 64 rows of a panel, 8 columns at a time, while the other idles.
+template <typename T>
+struct WarpCopyKernel {
+    static constexpr index_t kBlockSize = 2 * get_warp_size();
+    static constexpr index_t rows = 64, columns = 8, panel = 512;
+
+    // The warps are replicas, so either of them holds the whole tile.
+    using Layout = tile_layout<tile_replicas<by::warp<2>>,
+                               tile_dim<by::step<rows / get_warp_size()>, by::lane<get_warp_size()>>,
+                               tile_dim<by::step<columns>>>;
+
+    CK_TILE_DEVICE void operator()(index_t tile, const T* x, T* y, long_index_t m, long_index_t n,
+                                   index_t warp) const {
+        if (get_warp_id() != warp) {
+            return;
+        }
+        const long_index_t panels = integer_divide_ceil(n, panel);
+        const long_index_t row = tile / panels * rows;
+        const long_index_t column = tile % panels * panel;
+        const auto lengths = make_tuple(min(m - row, rows), min(n - column, panel));
+
+        const auto window_on = [&](auto* matrix) {
+            const auto view = make_naive_tensor_view<address_space_enum::global>(
+                matrix + row * n + column, lengths, make_tuple(n, 1), number<columns>{}, number<1>{});
+            const auto padded = pad_tensor_view(view, Layout::get_lengths(), sequence<true, true>{});
+            return make_tile_window(with_bounds_check<bounds_check::per_element>(padded),
+                                    Layout::get_lengths(), {0, 0}, Layout{});
+        };
+        auto source = window_on(x);
+        auto target = window_on(y);
+
+        alignas(16) __shared__ T lds[rows * columns];
+        const auto staged = make_tile_window(make_naive_tensor_view_packed<address_space_enum::lds>(
+                                                 lds, Layout::get_lengths(), number<columns>{}),
+                                             Layout::get_lengths(), {0, 0}, Layout{});
+
+        for (index_t done = 0; done < lengths[number<1>{}]; done += columns) {
+            store_tile(staged, load_tile(source));
+            store_tile(target, load_tile(staged));
+            move_tile_window(source, {0, columns});
+            move_tile_window(target, {0, columns});
+        }
+    }
+};
+
+/// Copies a dense m x n matrix with warp 0 or 1 of each block, or with all warps if `warp` is -1.
+template <typename T>
+void copy(const T* x, T* y, long_index_t m, long_index_t n, index_t warp, hipStream_t stream) {
+    if (warp < 0) {
+        const typename VectorCopyKernel<T>::Run run(y, m * n);
+        launch_tiles<VectorCopyKernel<T>>(stream, run.num_tiles(), x, y, run);
+    } else {
+        using Kernel = WarpCopyKernel<T>;
+        const long_index_t tiles =
+            integer_divide_ceil(m, Kernel::rows) * integer_divide_ceil(n, Kernel::panel);
+        launch_tiles<Kernel>(stream, tiles, x, y, m, n, warp);
+    }
+}
+
+} // namespace example

@@ -1,0 +1,86 @@
+// The transpose as one host function, which picks the kernel.
+#pragma once
+
+#include "ck_tile/host/launch_tiles.hpp"
+#include "ck_tile/ops/batched_transpose/kernel/aligned_transpose_kernel.hpp"
+#include "ck_tile/ops/batched_transpose/kernel/staged_transpose_kernel.hpp"
+
+#include <stdexcept>
+#include <string>
+
+namespace ck_tile {
+namespace detail {
+
+template <typename T>
+CK_TILE_HOST void check_job(const transpose_job<T>& job) {
+    const auto require = [](bool holds, const char* rule) {
+        if (!holds) {
+            throw std::invalid_argument(std::string("batched_transpose: ") + rule);
+        }
+    };
+    require(job.batch >= 0, "batch must not be negative");
+    require(job.height >= 0, "height must not be negative");
+    require(job.width >= 0, "width must not be negative");
+    const double bytes = 1.0 * sizeof(T) * job.batch * job.height * job.width;
+    require(bytes <= 0x1p40, "the tensor is limited to 1 TiB");
+    if (bytes > 0) {
+        const auto input = reinterpret_cast<std::uintptr_t>(job.input);
+        const auto output = reinterpret_cast<std::uintptr_t>(job.output);
+        require(input != 0 && input % sizeof(T) == 0, "input is null or not aligned to its type");
+        require(output != 0 && output % sizeof(T) == 0, "output is null or not aligned to its type");
+        require(max(input, output) - min(input, output) >= static_cast<std::uintptr_t>(bytes),
+                "input and output overlap");
+    }
+}
+
+/// Returns the name of the kernel that it launched.
+template <typename T>
+CK_TILE_HOST const char* launch_transpose(const transpose_job<T>& job, hipStream_t stream) {
+    check_job(job);
+    if (job.batch == 0 || job.height == 0 || job.width == 0) {
+        return "none";
+    }
+
+    using aligned = AlignedTransposeKernel<T, (sizeof(T) == 1 ? 128 : 64), (sizeof(T) == 1 ? 128 : 64), 128>;
+    if (aligned::suits(job)) {
+        const tile_grid grid = aligned::grid(job);
+        launch_tiles<aligned>(stream, grid.size(), job, grid);
+        return "aligned";
+    }
+
+    constexpr index_t threads = 256, lds_bytes = 32768;
+    const staged_plan<T, lds_bytes> plan(job);
+    const auto launch = [&]<staged_output Output>(constant<Output>) {
+        launch_tiles<StagedTransposeKernel<T, Output, threads, lds_bytes>>(stream, plan.grid.size(),
+                                                                           job, plan);
+    };
+    if (plan.output == staged_output::rows) {
+        launch(constant<staged_output::rows>{});
+        return "staged rows";
+    }
+    if (plan.output == staged_output::run) {
+        launch(constant<staged_output::run>{});
+        return "staged run";
+    }
+    launch(constant<staged_output::matrices>{});
+    return "staged matrices";
+}
+
+} // namespace detail
+
+/// output[b][w][h] = input[b][h][w], for dense tensors of any shape and of elements up to 8 bytes.
+/// It queues the work on `stream`, neither waits nor allocates, and returns the kernel's name. Bad
+/// arguments throw std::invalid_argument before anything is written.
+template <typename T>
+CK_TILE_HOST const char* batched_transpose(const T* input, T* output, long_index_t batch,
+                                           long_index_t height, long_index_t width,
+                                           hipStream_t stream = nullptr) {
+    static_assert(sizeof(T) <= 8 && is_power_of_two_integer(sizeof(T)),
+                  "batched_transpose moves elements of 1, 2, 4 or 8 bytes");
+    using bits = detail::word_integer<detail::word<sizeof(T)>>;
+    return detail::launch_transpose<bits>({reinterpret_cast<const bits*>(input),
+                                           reinterpret_cast<bits*>(output), batch, height, width},
+                                          stream);
+}
+
+} // namespace ck_tile

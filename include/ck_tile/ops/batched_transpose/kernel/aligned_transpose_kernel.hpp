@@ -1,0 +1,62 @@
+// The transpose for matrices in which every row, in and out, is a whole number of aligned vectors.
+#pragma once
+
+#include "ck_tile/ops/batched_transpose/kernel/tile_grid.hpp"
+#include "ck_tile/ops/batched_transpose/pipeline/batched_transpose_lds_pipeline.hpp"
+#include "ck_tile/ops/batched_transpose/pipeline/batched_transpose_lds_problem.hpp"
+
+namespace ck_tile::detail {
+
+template <typename T, index_t Rows, index_t Columns, index_t BlockSize,
+          amd_buffer_coherence_enum In = amd_buffer_coherence_enum::coherence_default,
+          amd_buffer_coherence_enum Out = amd_buffer_coherence_enum::coherence_default>
+struct AlignedTransposeKernel {
+    static constexpr index_t kBlockSize = BlockSize;
+    static constexpr index_t vector = 16 / sizeof(T);
+
+    /// Whether the job is aligned, within reach of 32-bit offsets, and fills 3/4 of its tiles.
+    CK_TILE_HOST static bool suits(const transpose_job<T>& job) {
+        const long_index_t reach = max(job.width * Rows, job.height * Columns);
+        return misalignment<vector>(job.input) == 0 && misalignment<vector>(job.output) == 0 &&
+               job.height % vector == 0 && job.width % vector == 0 &&
+               reach <= CK_TILE_MAX_VIEW_BYTES / long_index_t{sizeof(T)} &&
+               4 * job.height * job.width >= 3 * integer_least_multiple(job.height, Rows) *
+                                                 integer_least_multiple(job.width, Columns);
+    }
+
+    CK_TILE_HOST static tile_grid grid(const transpose_job<T>& job) {
+        return {job.batch, integer_divide_ceil(job.height, Rows),
+                integer_divide_ceil(job.width, Columns)};
+    }
+
+    CK_TILE_DEVICE void operator()(index_t tile, const transpose_job<T>& job,
+                                   const tile_grid& grid) const {
+        using Problem = BatchedTransposeLdsProblem<T, sequence<Rows, Columns>,
+                                                   sequence<BlockSize / get_warp_size(), 1>, true, true>;
+        const auto height = static_cast<index_t>(job.height);
+        const auto width = static_cast<index_t>(job.width);
+        const tile_position at = grid.position(tile);
+        const long_index_t matrix = long_index_t{at.batch} * height * width;
+        const index_t row = at.row * Rows;
+        const index_t column = at.column * Columns;
+        BatchedTransposeLdsPipeline<Problem>{}(
+            window_on<In, Rows, Columns>(job.input + matrix, height, width, row, column),
+            window_on<Out, Columns, Rows>(job.output + matrix, width, height, column, row));
+    }
+
+  private:
+    /// A view of this tile alone, so that a matrix may pass 2 GiB.
+    template <amd_buffer_coherence_enum Coherence, index_t M, index_t N, typename Element>
+    CK_TILE_DEVICE static auto window_on(Element* matrix, index_t rows, index_t columns, index_t i,
+                                         index_t j) {
+        constexpr tuple<number<M>, number<N>> tile;
+        const auto view = make_naive_tensor_view<address_space_enum::global, memory_operation_enum::set, Coherence>(
+            matrix + long_index_t{i} * columns + j, make_tuple(min(rows - i, M), min(columns - j, N)),
+            make_tuple(columns, number<1>{}), number<vector>{}, number<1>{});
+        return make_tile_window(with_bounds_check<bounds_check::trusted>(
+                                    pad_tensor_view(view, tile, sequence<true, true>{})),
+                                tile, {0, 0});
+    }
+};
+
+} // namespace ck_tile::detail

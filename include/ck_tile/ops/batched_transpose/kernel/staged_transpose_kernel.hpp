@@ -1,0 +1,171 @@
+// The transpose for any shape and alignment, with aligned 16-byte accesses on both sides.
+//
+// LDS mirrors a tile of the input: an element sits at the same place within a vector there as in
+// memory, so aligned vectors are copied as they are, wherever rows begin. Each aligned vector of the
+// output is then gathered from LDS an element at a time.
+#pragma once
+
+#include "ck_tile/ops/batched_transpose/kernel/staged_transpose_plan.hpp"
+
+namespace ck_tile::detail {
+
+template <typename T, staged_output Output, index_t BlockSize, index_t LdsBytes>
+struct StagedTransposeKernel {
+    using Plan = staged_plan<T, LdsBytes>;
+    static constexpr index_t kBlockSize = BlockSize;
+
+    CK_TILE_DEVICE void operator()(index_t tile, const transpose_job<T>& job,
+                                   const Plan& plan) const {
+        alignas(16) __shared__ T lds[Plan::capacity];
+        const auto banks = remap(
+            with_bounds_check<bounds_check::trusted>(
+                make_naive_tensor_view_packed<address_space_enum::lds>(
+                    lds, tuple<number<Plan::capacity>>{}, number<vector>{})),
+            make_swizzle_transform(Plan::capacity, plan.swizzle_shift, plan.swizzle_mask));
+
+        const region part = region_of(tile, job, plan);
+        const index_t lead = misalignment<vector>(job.input + part.input);
+        stage(job, plan, part, lead, banks);
+        block_sync_lds();
+
+        const auto staged = remap(banks, make_offset_transform(Plan::capacity, lead));
+        if constexpr (Output == staged_output::rows) {
+            write_rows(job, plan, part, staged);
+        } else {
+            write_run(job, plan, part, staged);
+        }
+    }
+
+  private:
+    static constexpr index_t vector = Plan::vector;
+    static constexpr index_t lanes = get_warp_size();
+    static constexpr index_t warps = BlockSize / lanes;
+    using first = sequence<0>;
+    using second = sequence<1>;
+
+    /// The part of the input that a block stages.
+    struct region {
+        long_index_t input, output; ///< The offsets of its first element.
+        index_t matrices, rows, halo;
+        fast_divisor columns;
+    };
+
+    template <typename View, typename Transform, typename Lower = first, typename Upper = first>
+    CK_TILE_DEVICE static auto remap(const View& view, const Transform& transform, Lower = {},
+                                      Upper = {}) {
+        return transform_tensor_view(view, make_tuple(transform), tuple<Lower>{}, tuple<Upper>{});
+    }
+
+    CK_TILE_DEVICE static region region_of(index_t tile, const transpose_job<T>& job,
+                                           const Plan& plan) {
+        const tile_position at = plan.grid.position(tile);
+        const long_index_t matrix = long_index_t{at.batch} * plan.matrices;
+        const index_t halo = at.row == 0 ? 0 : plan.halo;
+        const long_index_t row = long_index_t{at.row} * plan.rows - halo;
+        const long_index_t column = long_index_t{at.column} * plan.columns;
+        return {(matrix * job.height + row) * job.width + column,
+                (matrix * job.width + column) * job.height + row,
+                static_cast<index_t>(min(job.batch - matrix, plan.matrices)),
+                static_cast<index_t>(min(job.height - row, plan.rows + halo)),
+                halo,
+                at.column + 1 == plan.grid.columns() ? plan.last_columns : plan.columns};
+    }
+
+    /// Puts element (r, c) of the region at lead + r * pitch + c. A vector that spans two staged rows
+    /// belongs to the later one, so it is looked up by the position of its last element.
+    template <typename Banks>
+    CK_TILE_DEVICE static void stage(const transpose_job<T>& job, const Plan& plan,
+                                     const region& part, index_t lead, const Banks& banks) {
+        const index_t rows = part.matrices * part.rows;
+        const auto lengths = make_tuple(rows, plan.pitch);
+        const auto tile = make_tensor_view(
+            make_buffer_view<address_space_enum::global>(job.input,
+                                                         job.batch * job.height * job.width),
+            make_naive_tensor_descriptor_with_offset(lengths, make_tuple(job.width, number<1>{}),
+                                                     part.input - (vector - 1), number<vector>{},
+                                                     number<1>{}));
+        const auto flat = remap(remap(tile, make_merge_transform(lengths), sequence<0, 1>{}),
+                                 make_right_pad_transform(rows * plan.pitch + (vector - 1), 0));
+
+        using layout = tile_layout<tile_dim<by::step<Plan::capacity / (BlockSize * vector)>,
+                                            by::warp<warps>, by::lane<lanes>, by::step<vector>>>;
+        constexpr tuple<number<Plan::capacity>> all;
+        store_tile(make_tile_window(banks, all, {0}),
+                   load_tile(make_tile_window(flat, all, {vector - 1 - lead}, layout{})));
+    }
+
+    /// Copies `length` indices along dimension 0 of two views, one tile at a time.
+    template <typename From, typename To, typename Layout>
+    CK_TILE_DEVICE static void gather(const From& from, const To& to, Layout layout,
+                                      typename To::TensorIndex origin, index_t length) {
+        constexpr auto tile = Layout::get_lengths();
+        for (; origin[0] < length; origin[0] += tile[number<0>{}]) {
+            store_tile(
+                make_tile_window(with_bounds_check<bounds_check::per_element>(to), tile, origin),
+                load_tile(make_tile_window(from, tile, origin, layout)));
+        }
+    }
+
+    /// Each output row slides so that the block writes whole sectors of it, reaching back into the
+    /// halo. The rows are then dealt out in chunks, with the row changing fastest.
+    template <typename Staged>
+    CK_TILE_DEVICE static void write_rows(const transpose_job<T>& job, const Plan& plan,
+                                          const region& part, const Staged& staged) {
+        constexpr number<Plan::chunk> chunk;
+        T* const output = job.output + part.output;
+        const auto lengths = make_tuple(part.columns, part.rows);
+        const index_t per_row =
+            integer_divide_ceil(min(part.rows - part.halo + plan.halo, plan.rows), chunk);
+        const index_t chunks = per_row * part.columns;
+
+        const auto in_chunks = [&](const auto& view) {
+            const auto aligned =
+                remap(view,
+                       make_align_transform(part.columns, part.rows, job.height,
+                                            misalignment<Plan::sector>(output), number<Plan::sector>{}),
+                       sequence<0, 1>{}, sequence<0, 1>{});
+            const auto cut = transform_tensor_view(
+                aligned,
+                make_tuple(make_pass_through_transform(part.columns),
+                           make_unmerge_transform(make_tuple(per_row, chunk))),
+                tuple<first, second>{}, tuple<second, sequence<0, 2>>{});
+            const auto dealt = transform_tensor_view(
+                cut,
+                make_tuple(make_merge_transform(make_tuple(per_row, part.columns)),
+                           make_pass_through_transform(chunk)),
+                tuple<sequence<0, 1>, sequence<2>>{}, tuple<first, second>{});
+            return pad_tensor_view(dealt, make_tuple(number<BlockSize / 8>{}, chunk),
+                                   sequence<true, false>{});
+        };
+
+        gather(in_chunks(remap(staged, make_embed_transform(lengths, make_tuple(number<1>{}, plan.pitch)),
+                                first{}, sequence<0, 1>{})),
+               in_chunks(make_naive_tensor_view<address_space_enum::global>(
+                   output, lengths, make_tuple(job.height, number<1>{}), number<vector>{}, number<1>{})),
+               tile_layout<tile_dim<by::warp<warps>, by::lane<lanes / 8>>,
+                           tile_dim<by::lane<8>, by::step<vector>>>{},
+               {0, part.halo}, chunks);
+    }
+
+    /// The output is one contiguous run, whose index splits into (matrix, column, row) of the input.
+    template <typename Staged>
+    CK_TILE_DEVICE static void write_run(const transpose_job<T>& job, const Plan& plan,
+                                         const region& part, const Staged& staged) {
+        T* const output = job.output + part.output;
+        const index_t length = part.matrices * part.columns * part.rows;
+        constexpr index_t dims = Output == staged_output::matrices ? 3 : 2;
+        using used = iota<dims, 3 - dims>;
+        const auto lengths = pick(make_tuple(part.matrices, part.columns, plan.rows), used{});
+        const auto strides = pick(make_tuple(plan.rows * plan.pitch, number<1>{}, plan.pitch), used{});
+
+        const auto split = remap(staged, make_embed_transform(lengths, strides), first{}, iota<dims>{});
+        gather(remap(remap(split, make_merge_transform(lengths), iota<dims>{}),
+                      make_right_pad_transform(length, 0)),
+               make_naive_tensor_view_packed<address_space_enum::global>(output, make_tuple(length),
+                                                                         number<vector>{}),
+               tile_layout<tile_dim<by::warp<warps>, by::lane<lanes>, by::step<vector>>>{},
+               {-misalignment<Plan::sector>(output)}, length);
+    }
+};
+
+} // namespace ck_tile::detail

@@ -1,0 +1,4 @@
+#pragma once
+
+#include "ck_tile/ops/common.hpp"
+#include "ck_tile/ops/elementwise/functors.hpp"
