@@ -14,10 +14,10 @@ extern "C" __global__ void __launch_bounds__(256)
             sequence<1, 1, 2, 2>, sequence<0, 3, 0, 3>>{});
 
     const auto window_on = [&](auto* data) {
-        const auto view = make_naive_tensor_view<address_space_enum::global,
-                                                 memory_operation_enum::set,
-                                                 amd_buffer_coherence_enum::slc>(
-            data, make_tuple(m, n), make_tuple(n, 1), number<vector>{}, number<1>{});
+        const auto view =
+            make_naive_tensor_view<address_space_enum::global, memory_operation_enum::set,
+                                   amd_buffer_coherence_enum::slc>(
+                data, make_tuple(m, n), make_tuple(n, 1), number<vector>{}, number<1>{});
         return make_tile_window(view, make_tuple(number<rows>{}, number<columns>{}),
                                 {get_block_id() * rows, 0}, distribution);
     };
@@ -35,7 +35,8 @@ extern "C" __global__ void __launch_bounds__(256)
         sweep_tile_span(spans[number<0>{}], [&](auto i) {
             sweep_tile_span(spans[number<1>{}], [&](auto j) {
                 constexpr auto index = make_tuple(i, j);
-                y_tile(index) = type_convert<float>(a_tile[index]) + type_convert<float>(b_tile[index]);
+                y_tile(index) =
+                    type_convert<float>(a_tile[index]) + type_convert<float>(b_tile[index]);
             });
         });
 

@@ -36,9 +36,7 @@ struct AddDefaultPolicy {
     }
 };
 
-template <typename Problem, typename Policy = AddDefaultPolicy,
-          amd_buffer_coherence_enum In = amd_buffer_coherence_enum::coherence_default,
-          amd_buffer_coherence_enum Out = amd_buffer_coherence_enum::coherence_default>
+template <typename Problem, typename Policy = AddDefaultPolicy>
 struct Add {
     using T = typename Problem::DataType;
     using Compute = typename Problem::ComputeType;
@@ -48,19 +46,19 @@ struct Add {
 
     CK_TILE_DEVICE void operator()(index_t tile, const T* a, const T* b, T* y, Run run) const {
         constexpr auto distribution = Policy::template MakeDistribution<Problem>();
-        const auto a_tile = load_tile(run.template window<In>(a, tile, distribution));
-        const auto b_tile = load_tile(run.template window<In>(b, tile, distribution));
+        const auto a_tile = load_tile(run.window(a, tile, distribution));
+        const auto b_tile = load_tile(run.window(b, tile, distribution));
         const auto sum = tile_elementwise_in(
             [](T p, T q) { return type_convert<Compute>(p) + type_convert<Compute>(q); }, a_tile,
             b_tile);
-        store_tile(run.template window<Out>(y, tile, distribution), cast_tile<T>(sum));
+        store_tile(run.window(y, tile, distribution), cast_tile<T>(sum));
     }
 };
 
 /// Dense matrices add as one run of `count` elements, whatever their shape. y may be a or b.
 template <typename T>
 void add(const T* a, const T* b, T* y, long_index_t count, hipStream_t stream) {
-    using Kernel = Add<AddProblem<T, float, AddShape<256, 2, 16 / sizeof(T)>>>;
+    using Kernel = Add<AddProblem<T, float, AddShape<256, 1, 16 / sizeof(T)>>>;
     const typename Kernel::Run run(y, count);
     launch_tiles<Kernel>(stream, run.num_tiles(), a, b, y, run);
 }

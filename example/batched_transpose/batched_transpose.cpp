@@ -23,7 +23,8 @@ struct images {
           to(from == "NCHW" ? "NHWC" : "NCHW"), n(size_flag(flags, plain ? "batch" : "N")),
           c(size_flag(flags, plain ? "m" : "C")), h(plain ? 1 : size_flag(flags, "H")),
           w(size_flag(flags, plain ? "n" : "W")) {
-        const std::string other = first_given(flags, {"N", "C", "H", "W", "layout_in", "layout_out"});
+        const std::string other =
+            first_given(flags, {"N", "C", "H", "W", "layout_in", "layout_out"});
         if (plain && !other.empty()) {
             throw std::invalid_argument("'" + other + "' cannot be combined with '" +
                                         first_given(flags, {"batch", "m", "n"}) + "'");
@@ -74,8 +75,9 @@ bool run_transpose(const ArgParser& flags) {
     const device_output<T> y_device(count, run.offset_out);
 
     // Only an element's size matters to a transpose, so types of one size share their kernels.
-    using bits = std::conditional_t<sizeof(T) == 1, std::uint8_t,
-                                    std::conditional_t<sizeof(T) == 2, std::uint16_t, std::uint32_t>>;
+    using bits =
+        std::conditional_t<sizeof(T) == 1, std::uint8_t,
+                           std::conditional_t<sizeof(T) == 2, std::uint16_t, std::uint32_t>>;
     const char* kernel = "";
     measure(run, 2.0 * sizeof(T) * count, [&](hipStream_t stream) {
         kernel = transpose(pipeline, reinterpret_cast<const bits*>(x_device.data()),
@@ -115,7 +117,8 @@ int main(int argc, char** argv) {
         .insert("batch", "1", "instead of the flags above: matrices")
         .insert("m", "64", "rows of each input matrix")
         .insert("n", "1152", "columns of each input matrix")
-        .insert("pipeline", "auto", "auto picks the best kernel; 0 registers and 1 LDS use 64x64 tiles")
+        .insert("pipeline", "auto",
+                "auto picks the best kernel; 0 registers and 1 LDS use 64x64 tiles")
         .insert("kname", "0", "1 prints the kernel's name")
         .insert("pr", "fp16", "the same as -prec");
     example::add_common_flags(flags, "fp16, bf16, fp32, fp8 or int8", "50", "100");

@@ -13,8 +13,8 @@ inline constexpr index_t tile_edge = 64;
 using BlockTile = sequence<tile_edge, tile_edge>;
 
 template <typename T, bool Pad>
-using RegisterPipeline =
-    BatchedTransposePipeline<BatchedTransposeProblem<T, BlockTile, BlockTile, sequence<8, 8>, Pad, Pad>>;
+using RegisterPipeline = BatchedTransposePipeline<
+    BatchedTransposeProblem<T, BlockTile, BlockTile, sequence<8, 8>, Pad, Pad>>;
 
 template <typename T, bool Pad>
 using LdsPipeline =
@@ -39,8 +39,9 @@ void transpose_with(const T* x, T* y, long_index_t batch, long_index_t height, l
                                 "2 GiB each; -pipeline=auto is not");
     }
     const auto narrow = [](long_index_t n) { return static_cast<index_t>(n); };
-    const BatchedTransposeHostArgs args{x, y, narrow(batch), narrow(height), narrow(width),
-                                        narrow(height * width), tile_edge, tile_edge};
+    const BatchedTransposeHostArgs args{
+        x,         y,        narrow(batch), narrow(height), narrow(width), narrow(height * width),
+        tile_edge, tile_edge};
     const auto launch = [&](auto pad) {
         using Kernel = BatchedTransposeKernel<Pipeline<T, decltype(pad)::value>>;
         const dim3 grid = Kernel::GridSize(args);

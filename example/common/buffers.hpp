@@ -14,8 +14,8 @@ namespace example {
 /// No input or result consists of this byte: as a 16-bit or 32-bit float it is a NaN.
 inline constexpr unsigned char poison = 0xFF;
 
-/// Each element is a hash of its position and the seed, so any number of threads give the same data.
-/// Wider floats lie in [-4, 4); 8-bit types take every code but the poison.
+/// Each element is a hash of its position and the seed, so any number of threads give the same
+/// data. Wider floats lie in [-4, 4); 8-bit types take every code but the poison.
 template <typename T>
 void fill_random(ck_tile::HostTensor<T>& tensor, std::uint64_t seed) {
     constexpr std::size_t block_size = 65536;
@@ -31,7 +31,8 @@ void fill_random(ck_tile::HostTensor<T>& tensor, std::uint64_t seed) {
             }
         }
     };
-    ck_tile::make_ParallelTensorFunctor(fill, ck_tile::integer_divide_ceil(tensor.size(), block_size))(
+    ck_tile::make_ParallelTensorFunctor(fill,
+                                        ck_tile::integer_divide_ceil(tensor.size(), block_size))(
         std::thread::hardware_concurrency());
 }
 

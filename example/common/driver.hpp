@@ -97,8 +97,9 @@ inline long_index_t open_device(const ck_tile::ArgParser& flags,
     const auto require = [&](double needed, double limit, const char* kind) {
         if (needed > limit) {
             char text[128];
-            std::snprintf(text, sizeof text, "needs %.4g GiB of %s memory, but the limit is %.4g GiB",
-                          needed / 0x1p30, kind, limit / 0x1p30);
+            std::snprintf(text, sizeof text,
+                          "needs %.4g GiB of %s memory, but the limit is %.4g GiB", needed / 0x1p30,
+                          kind, limit / 0x1p30);
             throw std::runtime_error(quoted + text);
         }
     };

@@ -9,17 +9,15 @@ namespace example {
 
 using namespace ck_tile;
 
-/// All warps copy one tile of a contiguous run, 16 bytes per lane at a time.
-template <typename T, index_t BlockSize = 256, index_t Steps = 2,
-          amd_buffer_coherence_enum In = amd_buffer_coherence_enum::coherence_default,
-          amd_buffer_coherence_enum Out = amd_buffer_coherence_enum::coherence_default>
+/// All warps copy one tile of a contiguous run, 16 bytes per lane.
+template <typename T>
 struct VectorCopyKernel {
-    static constexpr index_t kBlockSize = BlockSize;
+    static constexpr index_t kBlockSize = 256;
     static constexpr index_t vector = 16 / sizeof(T);
-    static constexpr index_t length = Steps * BlockSize * vector;
+    static constexpr index_t length = kBlockSize * vector;
 
     using Run = flat_run<length, vector>;
-    using Layout = tile_layout<tile_dim<by::step<Steps>, by::warp<BlockSize / get_warp_size()>,
+    using Layout = tile_layout<tile_dim<by::warp<kBlockSize / get_warp_size()>,
                                         by::lane<get_warp_size()>, by::step<vector>>>;
 
     CK_TILE_DEVICE void operator()(index_t tile, const T* x, T* y, Run run) const {
@@ -30,21 +28,23 @@ struct VectorCopyKernel {
                                              Layout::get_lengths(), {0}, Layout{});
 
         // Each thread reads back what it wrote, so no barrier is needed.
-        store_tile(staged, load_tile(run.template window<In>(x, tile, Layout{})));
-        store_tile(run.template window<Out>(y, tile, Layout{}), load_tile(staged));
+        store_tile(staged, load_tile(run.window(x, tile, Layout{})));
+        store_tile(run.window(y, tile, Layout{}), load_tile(staged));
     }
 };
 
-/// One of a block's two warps copies 64 rows of a panel, 8 columns at a time, while the other idles.
+/// One of a block's two warps copies 64 rows of a panel, 8 columns at a time, while the other
+/// idles.
 template <typename T>
 struct WarpCopyKernel {
     static constexpr index_t kBlockSize = 2 * get_warp_size();
     static constexpr index_t rows = 64, columns = 8, panel = 512;
 
     // The warps are replicas, so either of them holds the whole tile.
-    using Layout = tile_layout<tile_replicas<by::warp<2>>,
-                               tile_dim<by::step<rows / get_warp_size()>, by::lane<get_warp_size()>>,
-                               tile_dim<by::step<columns>>>;
+    using Layout =
+        tile_layout<tile_replicas<by::warp<2>>,
+                    tile_dim<by::step<rows / get_warp_size()>, by::lane<get_warp_size()>>,
+                    tile_dim<by::step<columns>>>;
 
     CK_TILE_DEVICE void operator()(index_t tile, const T* x, T* y, long_index_t m, long_index_t n,
                                    index_t warp) const {
@@ -58,8 +58,10 @@ struct WarpCopyKernel {
 
         const auto window_on = [&](auto* matrix) {
             const auto view = make_naive_tensor_view<address_space_enum::global>(
-                matrix + row * n + column, lengths, make_tuple(n, 1), number<columns>{}, number<1>{});
-            const auto padded = pad_tensor_view(view, Layout::get_lengths(), sequence<true, true>{});
+                matrix + row * n + column, lengths, make_tuple(n, 1), number<columns>{},
+                number<1>{});
+            const auto padded =
+                pad_tensor_view(view, Layout::get_lengths(), sequence<true, true>{});
             return make_tile_window(with_bounds_check<bounds_check::per_element>(padded),
                                     Layout::get_lengths(), {0, 0}, Layout{});
         };

@@ -10,7 +10,8 @@
 #define CK_TILE_BACKEND_AMD 0
 #define CK_TILE_BACKEND_NVIDIA 1
 #define CK_TILE_BACKEND_EMULATOR 0
-// Left as a warning, calling an unannotated constexpr function from a kernel drops the kernel's body.
+// Left as a warning, calling an unannotated constexpr function from a kernel drops the kernel's
+// body.
 #pragma nv_diag_error 20013
 #else
 #define CK_TILE_BACKEND_AMD 0
@@ -46,7 +47,11 @@
 #define CK_TILE_HOST_DEVICE inline CK_TILE_HOST_DEVICE_EXTERN
 
 // For functions whose constant arguments must fold, or a tile would leave its registers.
+#if !CK_TILE_BACKEND_EMULATOR
 #define CK_TILE_DETAIL_FORCE_INLINE __attribute__((always_inline))
+#else
+#define CK_TILE_DETAIL_FORCE_INLINE
+#endif
 
 #if CK_TILE_BACKEND_EMULATOR
 #define CK_TILE_DETAIL_UNROLL _Pragma("GCC unroll 16")
@@ -115,5 +120,6 @@
 #error "CK_TILE_WARP_SIZE must be 32 or 64"
 #elif !CK_TILE_BACKEND_NVIDIA && defined(CK_TILE_DETAIL_NATIVE_LANES) &&                           \
     CK_TILE_WARP_SIZE != CK_TILE_DETAIL_NATIVE_LANES
-#error "CK_TILE_WARP_SIZE does not match the chip: pass -DCK_TILE_WARP_SIZE=32 for RDNA, 64 for gfx9"
+#error                                                                                             \
+    "CK_TILE_WARP_SIZE does not match the chip: pass -DCK_TILE_WARP_SIZE=32 for RDNA, 64 for gfx9"
 #endif

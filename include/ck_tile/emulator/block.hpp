@@ -76,7 +76,8 @@ class block_runner {
     using kernel_call = void (*)(const void*);
 
     block_runner(dim3 size, std::size_t lds_bytes, kernel_call call, const void* closure)
-        : call_(call), closure_(closure), lds_((lds_bytes + sizeof(lds_unit) - 1) / sizeof(lds_unit)) {
+        : call_(call), closure_(closure),
+          lds_((lds_bytes + sizeof(lds_unit) - 1) / sizeof(lds_unit)) {
         const std::uint32_t count = size.x * size.y * size.z;
         threads_.reserve(count);
         for (std::uint32_t i = 0; i < count; ++i) {

@@ -26,9 +26,10 @@ CK_TILE_HOST void launch_in_slices(hipStream_t stream, long_index_t tiles, Args.
     constexpr long_index_t slice = MaxThreads / Kernel::kBlockSize;
     for (long_index_t first = 0; first < tiles; first += slice) {
         const auto blocks = static_cast<std::uint32_t>(min(slice, tiles - first));
-        launch_kernel(stream_config{stream}, make_kernel<Kernel::kBlockSize, 1>(
-                                                 numbered_tiles<Kernel>{}, blocks, Kernel::kBlockSize,
-                                                 0, static_cast<index_t>(first), args...));
+        launch_kernel(stream_config{stream},
+                      make_kernel<Kernel::kBlockSize, 1>(numbered_tiles<Kernel>{}, blocks,
+                                                         Kernel::kBlockSize, 0,
+                                                         static_cast<index_t>(first), args...));
     }
 }
 

@@ -35,7 +35,9 @@ class cpu_timer {
   public:
     void start(hipStream_t stream) { start_ = when_idle(stream); }
     void stop(hipStream_t stream) { stop_ = when_idle(stream); }
-    float duration() const { return std::chrono::duration<float, std::milli>(stop_ - start_).count(); }
+    float duration() const {
+        return std::chrono::duration<float, std::milli>(stop_ - start_).count();
+    }
 
   private:
     using time_point = std::chrono::steady_clock::time_point;

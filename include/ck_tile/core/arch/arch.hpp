@@ -128,7 +128,8 @@ CK_TILE_DEVICE T warp_shuffle_up(T value, std::uint32_t distance,
 // The AMD builtins that existing kernels call directly.
 #if !CK_TILE_BACKEND_AMD
 CK_TILE_DEVICE int
-__builtin_amdgcn_readfirstlane(int value, ck_tile::detail::call_site site = ck_tile::detail::here()) {
+__builtin_amdgcn_readfirstlane(int value,
+                               ck_tile::detail::call_site site = ck_tile::detail::here()) {
     return ck_tile::amd_wave_read_first_lane(value, site);
 }
 CK_TILE_DEVICE void __builtin_amdgcn_s_barrier() { ck_tile::detail::arch::block_barrier(); }

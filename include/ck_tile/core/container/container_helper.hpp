@@ -14,12 +14,14 @@ inline constexpr bool is_sequence_type<sequence<Is...>> = true;
 
 template <typename F, index_t... Is>
 CK_TILE_HOST_DEVICE constexpr auto generate_tuple([[maybe_unused]] F& f, sequence<Is...>) {
-    return tuple<remove_cvref_t<decltype(f(number<Is>{}))>...>{CK_TILE_DETAIL_CALL(f, number<Is>{})...};
+    return tuple<remove_cvref_t<decltype(f(number<Is>{}))>...>{
+        CK_TILE_DETAIL_CALL(f, number<Is>{})...};
 }
 
 template <typename F, index_t... Is>
 CK_TILE_HOST_DEVICE constexpr auto generate_array(F& f, sequence<Is...>) {
-    return array<remove_cvref_t<decltype(f(number<0>{}))>, sizeof...(Is)>{CK_TILE_DETAIL_CALL(f, number<Is>{})...};
+    return array<remove_cvref_t<decltype(f(number<0>{}))>, sizeof...(Is)>{
+        CK_TILE_DETAIL_CALL(f, number<Is>{})...};
 }
 
 template <typename F, typename Container, index_t... Is>

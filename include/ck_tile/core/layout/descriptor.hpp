@@ -129,7 +129,8 @@ template <typename Lengths, typename Strides, index_t... Is>
 CK_TILE_HOST_DEVICE constexpr auto strided_space(const Lengths& lengths, const Strides& strides,
                                                  sequence<Is...>) {
     return (long_number<1>{} + ... +
-            ((as_long(lengths[number<Is>{}]) - long_number<1>{}) * as_long(strides[number<Is>{}]))) *
+            ((as_long(lengths[number<Is>{}]) - long_number<1>{}) *
+             as_long(strides[number<Is>{}]))) *
            as_long((bool_constant<true>{} && ... && (lengths[number<Is>{}] > number<0>{})));
 }
 

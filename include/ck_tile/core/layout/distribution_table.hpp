@@ -70,8 +70,8 @@ struct distribution_table {
             fail(encoding_fault::too_many_factors, 0, 0);
             return;
         }
-        bool paired = e.y_majors.size == e.y_minors.size &&
-                      e.p_major_counts.size == e.p_minor_counts.size;
+        bool paired =
+            e.y_majors.size == e.y_minors.size && e.p_major_counts.size == e.p_minor_counts.size;
         for (index_t p = 0; paired && p < e.p_major_counts.size; ++p) {
             paired = e.p_major_counts.at[p] == e.p_minor_counts.at[p];
         }

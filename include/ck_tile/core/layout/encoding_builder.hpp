@@ -62,9 +62,11 @@ struct numbered_lists;
 template <index_t... Majors, typename... Lists>
 struct numbered_lists<sequence<Majors...>, Lists...> {
     template <owner Owner>
-    using majors = typename sequence_merge<typename owned_in<Owner, Majors, Lists>::majors...>::type;
+    using majors =
+        typename sequence_merge<typename owned_in<Owner, Majors, Lists>::majors...>::type;
     template <owner Owner>
-    using minors = typename sequence_merge<typename owned_in<Owner, Majors, Lists>::minors...>::type;
+    using minors =
+        typename sequence_merge<typename owned_in<Owner, Majors, Lists>::minors...>::type;
 };
 
 template <typename... Dims>
@@ -79,11 +81,12 @@ struct build_encoding<tile_replicas<Rs...>, Dims...> {
     template <typename Warp, typename Lane>
     using partitions = std::conditional_t<Warp::size() == 0, tuple<Lane>, tuple<Warp, Lane>>;
 
-    using type = tile_distribution_encoding<
-        sequence<Rs::length...>, tuple<typename owned_in<owner::step, 0, Dims>::lengths...>,
-        partitions<majors<owner::warp>, majors<owner::lane>>,
-        partitions<minors<owner::warp>, minors<owner::lane>>, majors<owner::step>,
-        minors<owner::step>>;
+    using type =
+        tile_distribution_encoding<sequence<Rs::length...>,
+                                   tuple<typename owned_in<owner::step, 0, Dims>::lengths...>,
+                                   partitions<majors<owner::warp>, majors<owner::lane>>,
+                                   partitions<minors<owner::warp>, minors<owner::lane>>,
+                                   majors<owner::step>, minors<owner::step>>;
 };
 
 } // namespace detail

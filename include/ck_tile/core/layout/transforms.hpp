@@ -209,16 +209,18 @@ template <typename Length, typename Left, bool SkipCheck = false>
 CK_TILE_HOST_DEVICE constexpr auto make_left_pad_transform(Length length, Left left,
                                                            bool_constant<SkipCheck> = {}) {
     using rule = detail::shift_rule;
-    return detail::make_shift<rule::keep_vector | (SkipCheck ? 0 : rule::check_begin)>(
-        detail::as_long(length) + detail::as_long(left), -detail::as_index(left));
+    return detail::make_shift < rule::keep_vector |
+           (SkipCheck ? 0 : rule::check_begin) >
+               (detail::as_long(length) + detail::as_long(left), -detail::as_index(left));
 }
 
 template <typename Length, typename Right, bool SkipCheck = false>
 CK_TILE_HOST_DEVICE constexpr auto make_right_pad_transform(Length length, Right right,
                                                             bool_constant<SkipCheck> = {}) {
     using rule = detail::shift_rule;
-    return detail::make_shift<rule::keep_vector | (SkipCheck ? 0 : rule::check_end)>(
-        detail::as_long(length) + detail::as_long(right), number<0>{}, length);
+    return detail::make_shift < rule::keep_vector |
+           (SkipCheck ? 0 : rule::check_end) >
+               (detail::as_long(length) + detail::as_long(right), number<0>{}, length);
 }
 
 template <typename Length, typename Begin, typename End>

@@ -13,12 +13,23 @@ enum class bounds_check {
     /// Each element of a vector has its own validity, so vectors may run past any edge. The valid
     /// elements of a vector must be neighbours.
     per_element,
-    /// Only pads are checked. The caller promises that every valid vector is inside the buffer and
-    /// aligned to its size, up to 16 bytes.
+    /// Only pads are checked, and not even those if a load passes `oob_conditional_check` false.
+    /// The
+    /// caller promises that the other vectors are inside the buffer and aligned to their size, up
+    /// to 16 bytes.
     trusted,
+    /// Both of the above.
+    trusted_per_element,
 };
 
 namespace detail {
+
+template <bounds_check Bounds>
+inline constexpr bool is_trusted =
+    Bounds == bounds_check::trusted || Bounds == bounds_check::trusted_per_element;
+template <bounds_check Bounds>
+inline constexpr bool is_per_element =
+    Bounds == bounds_check::per_element || Bounds == bounds_check::trusted_per_element;
 
 template <typename Word>
 using word_integer = std::conditional_t<sizeof(Word) == 16, __uint128_t,
@@ -35,17 +46,29 @@ CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE Word gather_word(Read read) {
     }
     return bit_cast<Word>(bits);
 }
-template <typename Element, typename Word, typename Write>
+/// Unrolled, it is several times faster and as many times larger.
+template <typename Element, bool Unrolled, typename Word, typename Write>
 CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void scatter_word(Word data, Write write) {
-    auto bits = bit_cast<word_integer<Word>>(data);
-    CK_TILE_DETAIL_NO_UNROLL
-    for (index_t i = 0; i < index_t{sizeof(Word) / sizeof(Element)}; ++i) {
-        write(i, bit_cast<Element>(static_cast<word_integer<Element>>(bits)));
-        bits >>= 8 * sizeof(Element);
+    constexpr index_t count = sizeof(Word) / sizeof(Element);
+    if constexpr (Unrolled) {
+        Element elements[count];
+        __builtin_memcpy(elements, &data, sizeof data);
+        CK_TILE_DETAIL_UNROLL
+        for (index_t i = 0; i < count; ++i) {
+            write(i, elements[i]);
+        }
+    } else {
+        auto bits = bit_cast<word_integer<Word>>(data);
+        CK_TILE_DETAIL_NO_UNROLL
+        for (index_t i = 0; i < count; ++i) {
+            write(i, bit_cast<Element>(static_cast<word_integer<Element>>(bits)));
+            bits >>= 8 * sizeof(Element);
+        }
     }
 }
 
-/// An element offset in two parts. `step` is often a constant, which then goes into the instruction.
+/// An element offset in two parts. `step` is often a constant, which then goes into the
+/// instruction.
 template <typename Offset>
 struct address {
     Offset base, step;
@@ -72,10 +95,11 @@ struct buffer_view {
         constexpr std::uint64_t limit = CK_TILE_MAX_VIEW_BYTES / (is_global ? sizeof(T) : 1);
         static_assert(CK_TILE_MAX_VIEW_BYTES <= 1ULL << 31, "a buffer spans at most 2 GiB");
         if (!detail::is_wide<Offset> && static_cast<std::uint64_t>(size) > limit) {
-            detail::stop(is_global ? "a global view with 32-bit offsets is limited to 2 GiB "
-                                     "(CK_TILE_MAX_VIEW_BYTES): pass long_index_t lengths or strides"
-                                   : "a view with 32-bit offsets is limited to 2^31 elements: "
-                                     "pass long_index_t lengths or strides");
+            detail::stop(is_global
+                             ? "a global view with 32-bit offsets is limited to 2 GiB "
+                               "(CK_TILE_MAX_VIEW_BYTES): pass long_index_t lengths or strides"
+                             : "a view with 32-bit offsets is limited to 2^31 elements: "
+                               "pass long_index_t lengths or strides");
         }
     }
 
@@ -88,7 +112,7 @@ struct buffer_view {
     CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE auto
     load(detail::address<Offset> at, bool valid, [[maybe_unused]] Valid element_valid) const {
         using Word = detail::word<N * sizeof(T)>;
-        if constexpr (in_hardware && (N == 1 || Bounds != bounds_check::per_element)) {
+        if constexpr (in_hardware && (N == 1 || !detail::is_per_element<Bounds>)) {
             return read<Word>(at, valid);
         } else {
             Word data{};
@@ -98,8 +122,9 @@ struct buffer_view {
                 if (may_be_partial<N, Bounds>(at, valid)) {
                     data = detail::gather_word<Word, element>([&](index_t i) {
                         const detail::address<Offset> one{at.sum(), i};
-                        return element_valid(i) && contains<1>(one) ? read<element>(one, true)
-                                                                    : element{};
+                        return element_valid(i) && contains<1, Bounds>(one)
+                                   ? read<element>(one, true)
+                                   : element{};
                     });
                 }
             }
@@ -113,18 +138,19 @@ struct buffer_view {
           [[maybe_unused]] Valid element_valid) const {
         static_assert(!std::is_const_v<T>, "cannot store to a view of const elements");
         constexpr index_t N = sizeof(Word) / sizeof(element);
-        if constexpr (in_hardware && (N == 1 || Bounds != bounds_check::per_element)) {
+        if constexpr (in_hardware && (N == 1 || !detail::is_per_element<Bounds>)) {
             write(data, at, valid);
         } else if (valid && is_whole<N, Bounds>(at)) {
             write(data, at, true);
         } else if constexpr (has_slow_path<N, Bounds>) {
             if (may_be_partial<N, Bounds>(at, valid)) {
-                detail::scatter_word<element>(data, [&](index_t i, element value) {
-                    const detail::address<Offset> one{at.sum(), i};
-                    if (element_valid(i) && contains<1>(one)) {
-                        write(value, one, true);
-                    }
-                });
+                detail::scatter_word<element, detail::is_trusted<Bounds>>(
+                    data, [&](index_t i, element value) {
+                        const detail::address<Offset> one{at.sum(), i};
+                        if (element_valid(i) && contains<1, Bounds>(one)) {
+                            write(value, one, true);
+                        }
+                    });
             }
         }
     }
@@ -137,27 +163,31 @@ struct buffer_view {
         detail::arch::has_checked_buffers && is_global && !detail::is_wide<Offset>;
 
     template <index_t N, bounds_check Bounds>
-    static constexpr bool has_slow_path =
-        N > 1 && Bounds != bounds_check::trusted &&
-        (Bounds == bounds_check::per_element || is_global || detail::arch::needs_aligned_words);
+    static constexpr bool has_slow_path = N > 1 &&
+                                          (detail::is_per_element<Bounds> ||
+                                           (!detail::is_trusted<Bounds> &&
+                                            (is_global || detail::arch::needs_aligned_words)));
 
-    template <index_t N>
+    template <bounds_check Bounds>
+    static constexpr bool checks_range = is_global && !detail::is_trusted<Bounds>;
+
+    template <index_t N, bounds_check Bounds>
     CK_TILE_DEVICE bool contains(detail::address<Offset> at) const {
         const auto size = static_cast<unsigned_offset>(buffer_size_);
         const unsigned_offset starts = size >= N ? size - (N - 1) : 0;
-        return !is_global || static_cast<unsigned_offset>(at.sum()) < starts;
+        return !checks_range<Bounds> || static_cast<unsigned_offset>(at.sum()) < starts;
     }
 
     /// Whether one instruction can move the vector.
     template <index_t N, bounds_check Bounds>
     CK_TILE_DEVICE bool is_whole(detail::address<Offset> at) const {
-        if constexpr (Bounds == bounds_check::trusted) {
+        if constexpr (detail::is_trusted<Bounds>) {
             return true;
         } else {
             const auto low_bits = static_cast<std::uint32_t>(
                 reinterpret_cast<std::uintptr_t>(p_data_) + at.sum() * sizeof(T));
-            return contains<N>(at) && (N == 1 || !detail::arch::needs_aligned_words ||
-                                       low_bits % (N * sizeof(T)) == 0);
+            return contains<N, Bounds>(at) && (N == 1 || !detail::arch::needs_aligned_words ||
+                                               low_bits % (N * sizeof(T)) == 0);
         }
     }
 
@@ -165,11 +195,11 @@ struct buffer_view {
     /// a standard vector with a negative 32-bit offset is gone altogether.
     template <index_t N, bounds_check Bounds>
     CK_TILE_DEVICE bool may_be_partial(detail::address<Offset> at, bool valid) const {
-        constexpr bool each = Bounds == bounds_check::per_element;
+        constexpr bool each = detail::is_per_element<Bounds>;
         constexpr unsigned_offset before = each || detail::is_wide<Offset> ? N - 1 : 0;
         return (each || valid) &&
-               (!is_global || static_cast<unsigned_offset>(at.sum()) + before <
-                                  static_cast<unsigned_offset>(buffer_size_) + before);
+               (!checks_range<Bounds> || static_cast<unsigned_offset>(at.sum()) + before <
+                                             static_cast<unsigned_offset>(buffer_size_) + before);
     }
 
     CK_TILE_DEVICE static std::uint32_t in_bytes(Offset elements) {

@@ -14,8 +14,9 @@ CK_TILE_DEVICE auto load_tile([[maybe_unused]] const Window& window,
     if constexpr (detail::loadable<Window>) {
         return window.load(access, pads, site);
     } else {
-        static_assert(detail::is_null_window<Window>,
-                      "cannot load from a window with no distribution: pass one to make_tile_window");
+        static_assert(
+            detail::is_null_window<Window>,
+            "cannot load from a window with no distribution: pass one to make_tile_window");
         return null_tensor{};
     }
 }
@@ -29,19 +30,17 @@ CK_TILE_DEVICE void load_tile(Tile& tile, const Window& window, number<Access> a
 
 /// Adds `offset` to each access's element offset, after the descriptor.
 template <detail::loadable Window, typename Offset, index_t Access = -1, bool CheckPads = true>
-CK_TILE_DEVICE auto load_tile_with_offset(const Window& window, Offset offset,
-                                          number<Access> access = {},
-                                          bool_constant<CheckPads> pads = {},
-                                          detail::call_site site = detail::here()) {
+CK_TILE_DEVICE auto
+load_tile_with_offset(const Window& window, Offset offset, number<Access> access = {},
+                      bool_constant<CheckPads> pads = {}, detail::call_site site = detail::here()) {
     return window.load_with_offset(offset, access, pads, site);
 }
 
 template <detail::tile Tile, detail::loadable Window, typename Offset, index_t Access = -1,
           bool CheckPads = true>
-CK_TILE_DEVICE void load_tile_with_offset(Tile& tile, const Window& window, Offset offset,
-                                          number<Access> access = {},
-                                          bool_constant<CheckPads> pads = {},
-                                          detail::call_site site = detail::here()) {
+CK_TILE_DEVICE void
+load_tile_with_offset(Tile& tile, const Window& window, Offset offset, number<Access> access = {},
+                      bool_constant<CheckPads> pads = {}, detail::call_site site = detail::here()) {
     window.load_with_offset(offset, tile, access, pads, site);
 }
 

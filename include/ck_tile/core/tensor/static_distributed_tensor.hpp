@@ -10,9 +10,10 @@ namespace detail {
 
 template <index_t Lanes, index_t WarpSize>
 struct check_lanes {
-    static_assert(Lanes <= WarpSize,
-                  "the distribution has more lanes than a warp: on NVIDIA, compile a kernel written "
-                  "for 64 lanes with -DCK_TILE_WARP_SIZE=64");
+    static_assert(
+        Lanes <= WarpSize,
+        "the distribution has more lanes than a warp: on NVIDIA, compile a kernel written "
+        "for 64 lanes with -DCK_TILE_WARP_SIZE=64");
     static constexpr bool passed = true;
 };
 

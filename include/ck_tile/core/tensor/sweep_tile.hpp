@@ -8,8 +8,8 @@ namespace ck_tile {
 
 /// Calls f(tile_distributed_index<digits...>{}) for each digit combination, the last fastest.
 template <index_t... Lengths, typename F>
-CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void
-sweep_tile_span(tile_distributed_span<Lengths...>, F&& f) {
+CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void sweep_tile_span(tile_distributed_span<Lengths...>,
+                                                                F&& f) {
     using nest = detail::nest<sequence<Lengths...>, detail::iota<sizeof...(Lengths)>>;
     nest::template run<tile_distributed_index>(f, detail::iota<(Lengths * ... * 1)>{});
 }

@@ -113,10 +113,11 @@ CK_TILE_HOST_DEVICE constexpr auto pad_view(const View& view, const Tile& tile, 
                                             sequence<Dims...>) {
     const auto lengths = view.desc_.get_lengths();
     using ids = tuple<sequence<Dims>...>;
-    return transform_tensor_view(view,
-                                 ck_tile::make_tuple(pad_to_tile<Pads != 0>(
-                                     lengths[number<Dims>{}], as_index(tile[number<Dims>{}]))...),
-                                 ids{}, ids{});
+    return transform_tensor_view(
+        view,
+        ck_tile::make_tuple(pad_to_tile < Pads !=
+                            0 > (lengths[number<Dims>{}], as_index(tile[number<Dims>{}]))...),
+        ids{}, ids{});
 }
 
 } // namespace detail

@@ -32,9 +32,8 @@ tile_elementwise_inout([[maybe_unused]] F&& f, [[maybe_unused]] First&& first,
 
 /// The tile of f's results, with the first tile's distribution.
 template <typename F, typename First, typename... Rest>
-CK_TILE_DEVICE auto tile_elementwise_in([[maybe_unused]] F&& f,
-                                             [[maybe_unused]] const First& first,
-                                             [[maybe_unused]] const Rest&... rest) {
+CK_TILE_DEVICE auto tile_elementwise_in([[maybe_unused]] F&& f, [[maybe_unused]] const First& first,
+                                        [[maybe_unused]] const Rest&... rest) {
     if constexpr (detail::any_null<First, Rest...>) {
         return null_tensor{};
     } else {

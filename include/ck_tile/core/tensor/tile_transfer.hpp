@@ -15,7 +15,8 @@ class tile_transfer {
     static constexpr index_t dims = Encoding::NDimX;
     static constexpr bool is_global =
         View::buffer_view::get_address_space() == address_space_enum::global;
-    static constexpr bool per_element = View::bounds == bounds_check::per_element;
+    static constexpr bool per_element = is_per_element<View::bounds>;
+    static constexpr bool skips_pads = !CheckPads && (is_global || is_trusted<View::bounds>);
 
   public:
     using plan = access_plan<Encoding, typename View::TensorDesc, sizeof(T)>;
@@ -109,14 +110,14 @@ class tile_transfer {
 
     CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE bool is_element_valid(const piece<dims>& p,
                                                                      index_t i) const {
-        return !per_element || !CheckPads || locate(p, true, true, p.lead + i).valid;
+        return !per_element || skips_pads || locate(p, true, true, p.lead + i).valid;
     }
 
     CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE bool is_valid(const piece<dims>& p) const {
         if constexpr (per_element) {
             return is_element_valid(p, 0) && is_element_valid(p, plan::width - 1);
         } else {
-            return (is_global && !CheckPads) || locate(p, true, true, 0).valid;
+            return skips_pads || locate(p, true, true, 0).valid;
         }
     }
 

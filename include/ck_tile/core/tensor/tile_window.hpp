@@ -189,10 +189,9 @@ make_tile_window(const View& view, const Lengths& lengths, const typename View::
 }
 
 template <detail::view View, typename Lengths, typename Encoding, index_t NumCoord = 1>
-CK_TILE_DEVICE auto make_tile_window(const View& view, const Lengths& lengths,
-                                     const typename View::TensorIndex& origin,
-                                     tile_distribution<Encoding> distribution,
-                                     number<NumCoord> = {}) {
+CK_TILE_DEVICE auto
+make_tile_window(const View& view, const Lengths& lengths, const typename View::TensorIndex& origin,
+                 tile_distribution<Encoding> distribution, number<NumCoord> = {}) {
     return tile_window_with_static_distribution<View, Lengths, decltype(distribution), NumCoord>{
         {{view, lengths, origin}, distribution.calculate_index()}};
 }

@@ -14,7 +14,8 @@ CK_TILE_HOST_DEVICE constexpr bool same_owners(const distribution_table& to,
     bool same = to.count == from.count && to.p_lengths.size == from.p_lengths.size;
     for (index_t i = 0; same && i < to.count; ++i) {
         const factor& a = to.factors[i];
-        const index_t j = from.find((swapped && a.dim >= 0 ? 1 - a.dim : a.dim) + 1, to.minor_of(i));
+        const index_t j =
+            from.find((swapped && a.dim >= 0 ? 1 - a.dim : a.dim) + 1, to.minor_of(i));
         const factor& b = from.factors[j < 0 ? 0 : j];
         same = j >= 0 && a.length == b.length && a.p == b.p && (a.p < 0 || a.step == b.step);
     }
@@ -34,9 +35,9 @@ CK_TILE_HOST_DEVICE constexpr index_t source_slot(const distribution_table& to,
 template <bool Swapped, typename Out, typename In, index_t... Slots>
 CK_TILE_HOST_DEVICE CK_TILE_DETAIL_FORCE_INLINE void reorder(Out& out, In in, sequence<Slots...>) {
     CK_TILE_DETAIL_FOR_EACH(
-        out.thread_buf_.data[Slots] = type_convert<typename Out::DataType>(
-            in.thread_buf_.data[number<source_slot(table_of<encoding_of<Out>>,
-                                                   table_of<encoding_of<In>>, Swapped, Slots)>::value]));
+        out.thread_buf_.data[Slots] =
+            type_convert<typename Out::DataType>(in.thread_buf_.data[number<source_slot(
+                table_of<encoding_of<Out>>, table_of<encoding_of<In>>, Swapped, Slots)>::value]));
 }
 
 template <typename Out, typename In, bool Swapped>

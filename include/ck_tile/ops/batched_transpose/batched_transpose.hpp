@@ -27,7 +27,8 @@ CK_TILE_HOST void check_job(const transpose_job<T>& job) {
         const auto input = reinterpret_cast<std::uintptr_t>(job.input);
         const auto output = reinterpret_cast<std::uintptr_t>(job.output);
         require(input != 0 && input % sizeof(T) == 0, "input is null or not aligned to its type");
-        require(output != 0 && output % sizeof(T) == 0, "output is null or not aligned to its type");
+        require(output != 0 && output % sizeof(T) == 0,
+                "output is null or not aligned to its type");
         require(max(input, output) - min(input, output) >= static_cast<std::uintptr_t>(bytes),
                 "input and output overlap");
     }
@@ -41,18 +42,16 @@ CK_TILE_HOST const char* launch_transpose(const transpose_job<T>& job, hipStream
         return "none";
     }
 
-    using aligned = AlignedTransposeKernel<T, (sizeof(T) == 1 ? 128 : 64), (sizeof(T) == 1 ? 128 : 64), 128>;
+    using aligned = AlignedTransposeKernel<T>;
     if (aligned::suits(job)) {
         const tile_grid grid = aligned::grid(job);
         launch_tiles<aligned>(stream, grid.size(), job, grid);
         return "aligned";
     }
 
-    constexpr index_t threads = 256, lds_bytes = 32768;
-    const staged_plan<T, lds_bytes> plan(job);
+    const staged_plan<T> plan(job);
     const auto launch = [&]<staged_output Output>(constant<Output>) {
-        launch_tiles<StagedTransposeKernel<T, Output, threads, lds_bytes>>(stream, plan.grid.size(),
-                                                                           job, plan);
+        launch_tiles<StagedTransposeKernel<T, Output>>(stream, plan.grid.size(), job, plan);
     };
     if (plan.output == staged_output::rows) {
         launch(constant<staged_output::rows>{});

@@ -19,13 +19,12 @@ class flat_run {
     }
 
     /// The window on one tile of the run that starts at `data`.
-    template <amd_buffer_coherence_enum Coherence = amd_buffer_coherence_enum::coherence_default,
-              typename T, typename Distribution>
+    template <typename T, typename Distribution>
     CK_TILE_DEVICE auto window(T* data, index_t tile, Distribution distribution) const {
         const index_t origin = tile == 0 ? -lead_ : 0;
         const long_index_t first = long_index_t{tile} * TileLength - lead_ - origin;
         const auto length = static_cast<index_t>(min(count_ - first, TileLength));
-        const auto view = make_naive_tensor_view_packed<address_space_enum::global, Coherence>(
+        const auto view = make_naive_tensor_view_packed<address_space_enum::global>(
             data + first, make_tuple(length), number<Vector>{});
         return make_tile_window(with_bounds_check<bounds_check::per_element>(view),
                                 tuple<number<TileLength>>{}, {origin}, distribution);

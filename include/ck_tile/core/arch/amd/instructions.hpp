@@ -13,10 +13,10 @@ using u32x4 = std::uint32_t __attribute__((ext_vector_type(4)));
 
 // Clang has no builtins for these before version 19, so they are bound by name.
 #define CK_TILE_DETAIL_BIND(TYPE, SUFFIX)                                                          \
-    __device__ TYPE llvm_load_##SUFFIX(u32x4, std::uint32_t, std::uint32_t, int) __asm(            \
-        "llvm.amdgcn.raw.buffer.load." #SUFFIX);                                                   \
-    __device__ void llvm_store(TYPE, u32x4, std::uint32_t, std::uint32_t, int) __asm(              \
-        "llvm.amdgcn.raw.buffer.store." #SUFFIX);                                                  \
+    __device__ TYPE llvm_load_##SUFFIX(u32x4, std::uint32_t, std::uint32_t,                        \
+                                       int) __asm("llvm.amdgcn.raw.buffer.load." #SUFFIX);         \
+    __device__ void llvm_store(TYPE, u32x4, std::uint32_t, std::uint32_t,                          \
+                               int) __asm("llvm.amdgcn.raw.buffer.store." #SUFFIX);                \
     template <int Aux>                                                                             \
     CK_TILE_DEVICE TYPE llvm_load(TYPE, u32x4 resource, std::uint32_t offset) {                    \
         return llvm_load_##SUFFIX(resource, offset, 0, Aux);                                       \

@@ -128,6 +128,17 @@ CK_TILE_DEVICE void store(Word data, void* address) {
         __stcs(to, bit_cast<native<Word>>(data));
     } else if constexpr (policy_for<Space, Coherence> == cache_policy::skip_l1) {
         __stcg(to, bit_cast<native<Word>>(data));
+    } else if constexpr (Space == address_space_enum::global && sizeof(Word) == 16) {
+        // Beside a slow path, nvcc splits a plain assignment into four stores.
+        asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};"
+                     :
+                     : "l"(to), "r"(data.at[0]), "r"(data.at[1]), "r"(data.at[2]), "r"(data.at[3])
+                     : "memory");
+    } else if constexpr (Space == address_space_enum::global && sizeof(Word) == 8) {
+        asm volatile("st.global.v2.u32 [%0], {%1, %2};"
+                     :
+                     : "l"(to), "r"(data.at[0]), "r"(data.at[1])
+                     : "memory");
     } else {
         *to = bit_cast<native<Word>>(data);
     }

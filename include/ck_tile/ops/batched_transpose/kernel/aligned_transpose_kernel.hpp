@@ -7,52 +7,56 @@
 
 namespace ck_tile::detail {
 
-template <typename T, index_t Rows, index_t Columns, index_t BlockSize,
-          amd_buffer_coherence_enum In = amd_buffer_coherence_enum::coherence_default,
-          amd_buffer_coherence_enum Out = amd_buffer_coherence_enum::coherence_default>
+template <typename T>
 struct AlignedTransposeKernel {
-    static constexpr index_t kBlockSize = BlockSize;
+    static constexpr index_t kBlockSize = 256;
     static constexpr index_t vector = 16 / sizeof(T);
+    // Memory is fastest in pieces of 256 bytes or more; a tile has at most 32 KiB.
+    static constexpr index_t tile_rows = min(128, 256 / index_t{sizeof(T)});
+    static constexpr index_t tile_columns = 256 / sizeof(T);
 
-    /// Whether the job is aligned, within reach of 32-bit offsets, and fills 3/4 of its tiles.
+    /// Whether the job is aligned, is within reach of 32-bit offsets, and fills 3/4 of its tiles.
+    /// Output rows must be whole 32-byte sectors: sharing one between blocks costs up to a quarter.
     CK_TILE_HOST static bool suits(const transpose_job<T>& job) {
-        const long_index_t reach = max(job.width * Rows, job.height * Columns);
-        return misalignment<vector>(job.input) == 0 && misalignment<vector>(job.output) == 0 &&
-               job.height % vector == 0 && job.width % vector == 0 &&
+        const long_index_t reach = max(job.width * tile_rows, job.height * tile_columns);
+        return misalignment<vector>(job.input) == 0 && misalignment<2 * vector>(job.output) == 0 &&
+               job.height % (2 * vector) == 0 && job.width % vector == 0 &&
                reach <= CK_TILE_MAX_VIEW_BYTES / long_index_t{sizeof(T)} &&
-               4 * job.height * job.width >= 3 * integer_least_multiple(job.height, Rows) *
-                                                 integer_least_multiple(job.width, Columns);
+               4 * job.height * job.width >= 3 * integer_least_multiple(job.height, tile_rows) *
+                                                 integer_least_multiple(job.width, tile_columns);
     }
 
     CK_TILE_HOST static tile_grid grid(const transpose_job<T>& job) {
-        return {job.batch, integer_divide_ceil(job.height, Rows),
-                integer_divide_ceil(job.width, Columns)};
+        return {job.batch, integer_divide_ceil(job.height, tile_rows),
+                integer_divide_ceil(job.width, tile_columns)};
     }
 
     CK_TILE_DEVICE void operator()(index_t tile, const transpose_job<T>& job,
                                    const tile_grid& grid) const {
-        using Problem = BatchedTransposeLdsProblem<T, sequence<Rows, Columns>,
-                                                   sequence<BlockSize / get_warp_size(), 1>, true, true>;
+        using Problem =
+            BatchedTransposeLdsProblem<T, sequence<tile_rows, tile_columns>,
+                                       sequence<kBlockSize / get_warp_size(), 1>, true, true>;
         const auto height = static_cast<index_t>(job.height);
         const auto width = static_cast<index_t>(job.width);
         const tile_position at = grid.position(tile);
         const long_index_t matrix = long_index_t{at.batch} * height * width;
-        const index_t row = at.row * Rows;
-        const index_t column = at.column * Columns;
+        const index_t row = at.row * tile_rows;
+        const index_t column = at.column * tile_columns;
         BatchedTransposeLdsPipeline<Problem>{}(
-            window_on<In, Rows, Columns>(job.input + matrix, height, width, row, column),
-            window_on<Out, Columns, Rows>(job.output + matrix, width, height, column, row));
+            window_on<tile_rows, tile_columns>(job.input + matrix, height, width, row, column),
+            window_on<tile_columns, tile_rows>(job.output + matrix, width, height, column, row));
     }
 
   private:
     /// A view of this tile alone, so that a matrix may pass 2 GiB.
-    template <amd_buffer_coherence_enum Coherence, index_t M, index_t N, typename Element>
+    template <index_t M, index_t N, typename Element>
     CK_TILE_DEVICE static auto window_on(Element* matrix, index_t rows, index_t columns, index_t i,
                                          index_t j) {
         constexpr tuple<number<M>, number<N>> tile;
-        const auto view = make_naive_tensor_view<address_space_enum::global, memory_operation_enum::set, Coherence>(
-            matrix + long_index_t{i} * columns + j, make_tuple(min(rows - i, M), min(columns - j, N)),
-            make_tuple(columns, number<1>{}), number<vector>{}, number<1>{});
+        const auto view = make_naive_tensor_view<address_space_enum::global>(
+            matrix + long_index_t{i} * columns + j,
+            make_tuple(min(rows - i, M), min(columns - j, N)), make_tuple(columns, number<1>{}),
+            number<vector>{}, number<1>{});
         return make_tile_window(with_bounds_check<bounds_check::trusted>(
                                     pad_tensor_view(view, tile, sequence<true, true>{})),
                                 tile, {0, 0});

@@ -51,9 +51,11 @@ struct BatchedTransposeKernel {
     CK_TILE_HOST static constexpr Kargs MakeKargs(const Hargs& h) {
         require(h.batch >= 0 && h.height >= 0 && h.width >= 0,
                 "BatchedTransposeKernel: batch, height and width must not be negative");
-        require(long_index_t{h.height} * h.width <= CK_TILE_MAX_VIEW_BYTES / long_index_t{sizeof(Type)},
+        require(long_index_t{h.height} * h.width <=
+                    CK_TILE_MAX_VIEW_BYTES / long_index_t{sizeof(Type)},
                 "BatchedTransposeKernel is limited to 2 GiB a matrix; batched_transpose() is not");
-        require(padded || (h.height % Problem::kMPerBlock == 0 && h.width % Problem::kNPerBlock == 0),
+        require(padded ||
+                    (h.height % Problem::kMPerBlock == 0 && h.width % Problem::kNPerBlock == 0),
                 "BatchedTransposeKernel: set kPadM or kPadN unless the tile divides the matrix");
         return {h.p_input, h.p_output, h.batch, h.height, h.width, h.dim_stride};
     }
@@ -67,19 +69,21 @@ struct BatchedTransposeKernel {
 
     CK_TILE_HOST_DEVICE static constexpr index_t BlockSize() { return kBlockSize; }
 
-    CK_TILE_DEVICE void operator()(Kargs k) const { transpose_tile(k, blockIdx.x, blockIdx.y, blockIdx.z); }
+    CK_TILE_DEVICE void operator()(Kargs k) const {
+        transpose_tile(k, blockIdx.x, blockIdx.y, blockIdx.z);
+    }
 
     /// The work of block (x, y, z), for a caller with a grid of its own.
     CK_TILE_DEVICE static void transpose_tile(Kargs k, index_t x, index_t y, index_t z) {
         constexpr number<Problem::kMPerBlock> tile_m;
         constexpr number<Problem::kNPerBlock> tile_n;
         const long_index_t start = long_index_t{z} * k.dim_stride;
-        auto input = window_on<Problem::VectorSizeInput>(static_cast<const Type*>(k.p_input) + start,
-                                                         k.height, k.width,
-                                                         make_tuple(tile_m, tile_n), x, y);
-        auto output = window_on<Problem::VectorSizeOutput>(static_cast<Type*>(k.p_output) + start,
-                                                           k.width, k.height,
-                                                           make_tuple(tile_n, tile_m), y, x);
+        auto input = window_on<Problem::VectorSizeInput>(
+            static_cast<const Type*>(k.p_input) + start, k.height, k.width,
+            make_tuple(tile_m, tile_n), x, y);
+        auto output =
+            window_on<Problem::VectorSizeOutput>(static_cast<Type*>(k.p_output) + start, k.width,
+                                                 k.height, make_tuple(tile_n, tile_m), y, x);
         Pipeline{}(input, output);
     }
 
@@ -98,8 +102,8 @@ struct BatchedTransposeKernel {
             data, make_tuple(rows, columns), make_tuple(columns, number<1>{}), number<Vector>{},
             number<1>{});
         return make_tile_window(
-            with_bounds_check<bounds>(pad_tensor_view(view, tile, sequence<padded, padded>{})), tile,
-            {i * tile[number<0>{}], j * tile[number<1>{}]});
+            with_bounds_check<bounds>(pad_tensor_view(view, tile, sequence<padded, padded>{})),
+            tile, {i * tile[number<0>{}], j * tile[number<1>{}]});
     }
 };
 

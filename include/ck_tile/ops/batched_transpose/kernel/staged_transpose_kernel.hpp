@@ -1,34 +1,37 @@
 // The transpose for any shape and alignment, with aligned 16-byte accesses on both sides.
 //
 // LDS mirrors a tile of the input: an element sits at the same place within a vector there as in
-// memory, so aligned vectors are copied as they are, wherever rows begin. Each aligned vector of the
-// output is then gathered from LDS an element at a time.
+// memory, so aligned vectors are copied as they are, wherever rows begin. Each aligned vector of
+// the output is then gathered from LDS an element at a time.
 #pragma once
 
 #include "ck_tile/ops/batched_transpose/kernel/staged_transpose_plan.hpp"
 
 namespace ck_tile::detail {
 
-template <typename T, staged_output Output, index_t BlockSize, index_t LdsBytes>
+template <typename T, staged_output Output>
 struct StagedTransposeKernel {
-    using Plan = staged_plan<T, LdsBytes>;
-    static constexpr index_t kBlockSize = BlockSize;
+    using Plan = staged_plan<T>;
+    static constexpr index_t kBlockSize = 256;
 
     CK_TILE_DEVICE void operator()(index_t tile, const transpose_job<T>& job,
                                    const Plan& plan) const {
-        alignas(16) __shared__ T lds[Plan::capacity];
-        const auto banks = remap(
-            with_bounds_check<bounds_check::trusted>(
-                make_naive_tensor_view_packed<address_space_enum::lds>(
-                    lds, tuple<number<Plan::capacity>>{}, number<vector>{})),
-            make_swizzle_transform(Plan::capacity, plan.swizzle_shift, plan.swizzle_mask));
+        constexpr number<Plan::capacity> capacity;
+        alignas(16) __shared__ T lds[capacity];
+        const auto banks =
+            remap(with_bounds_check<bounds_check::trusted>(
+                      make_naive_tensor_view_packed<address_space_enum::lds>(
+                          lds, make_tuple(capacity), number<vector>{})),
+                  make_swizzle_transform(capacity, plan.swizzle_shift, plan.swizzle_mask));
 
         const region part = region_of(tile, job, plan);
         const index_t lead = misalignment<vector>(job.input + part.input);
         stage(job, plan, part, lead, banks);
         block_sync_lds();
 
-        const auto staged = remap(banks, make_offset_transform(Plan::capacity, lead));
+        // Positions outside the tile wrap into LDS. They are read unchecked, and never stored.
+        const auto staged = remap(remap(banks, make_modulo_transform(capacity, capacity)),
+                                  make_offset_transform(capacity, lead));
         if constexpr (Output == staged_output::rows) {
             write_rows(job, plan, part, staged);
         } else {
@@ -39,7 +42,11 @@ struct StagedTransposeKernel {
   private:
     static constexpr index_t vector = Plan::vector;
     static constexpr index_t lanes = get_warp_size();
-    static constexpr index_t warps = BlockSize / lanes;
+    static constexpr index_t warps = kBlockSize / lanes;
+    static constexpr index_t sweep = kBlockSize * vector;
+    template <index_t Steps>
+    using run_layout =
+        tile_layout<tile_dim<by::step<Steps>, by::warp<warps>, by::lane<lanes>, by::step<vector>>>;
     using first = sequence<0>;
     using second = sequence<1>;
 
@@ -52,7 +59,7 @@ struct StagedTransposeKernel {
 
     template <typename View, typename Transform, typename Lower = first, typename Upper = first>
     CK_TILE_DEVICE static auto remap(const View& view, const Transform& transform, Lower = {},
-                                      Upper = {}) {
+                                     Upper = {}) {
         return transform_tensor_view(view, make_tuple(transform), tuple<Lower>{}, tuple<Upper>{});
     }
 
@@ -71,27 +78,37 @@ struct StagedTransposeKernel {
                 at.column + 1 == plan.grid.columns() ? plan.last_columns : plan.columns};
     }
 
-    /// Puts element (r, c) of the region at lead + r * pitch + c. A vector that spans two staged rows
-    /// belongs to the later one, so it is looked up by the position of its last element.
+    /// Puts element (r, c) of the region at lead + r * pitch + c. A vector that spans two staged
+    /// rows belongs to the later one, so it is looked up by the position of its last element.
     template <typename Banks>
     CK_TILE_DEVICE static void stage(const transpose_job<T>& job, const Plan& plan,
                                      const region& part, index_t lead, const Banks& banks) {
         const index_t rows = part.matrices * part.rows;
         const auto lengths = make_tuple(rows, plan.pitch);
-        const auto tile = make_tensor_view(
-            make_buffer_view<address_space_enum::global>(job.input,
-                                                         job.batch * job.height * job.width),
-            make_naive_tensor_descriptor_with_offset(lengths, make_tuple(job.width, number<1>{}),
-                                                     part.input - (vector - 1), number<vector>{},
-                                                     number<1>{}));
+        const auto tile =
+            make_tensor_view(make_buffer_view<address_space_enum::global>(job.input, plan.elements),
+                             make_naive_tensor_descriptor_with_offset(
+                                 lengths, make_tuple(job.width, number<1>{}),
+                                 part.input - (vector - 1), number<vector>{}, number<1>{}));
         const auto flat = remap(remap(tile, make_merge_transform(lengths), sequence<0, 1>{}),
-                                 make_right_pad_transform(rows * plan.pitch + (vector - 1), 0));
+                                make_right_pad_transform(rows * plan.pitch + (vector - 1), 0));
 
-        using layout = tile_layout<tile_dim<by::step<Plan::capacity / (BlockSize * vector)>,
-                                            by::warp<warps>, by::lane<lanes>, by::step<vector>>>;
-        constexpr tuple<number<Plan::capacity>> all;
-        store_tile(make_tile_window(banks, all, {0}),
-                   load_tile(make_tile_window(flat, all, {vector - 1 - lead}, layout{})));
+        const auto copy = [&](const auto& from, index_t position, auto layout) {
+            constexpr auto size = decltype(layout)::get_lengths();
+            store_tile(
+                make_tile_window(banks, size, {position}),
+                load_tile(make_tile_window(from, size, {position + vector - 1 - lead}, layout)));
+        };
+        // Only the tiles at the two ends of the tensor have vectors that reach outside it.
+        if (part.input >= vector && part.input + rows * job.width + 2 * vector <= plan.elements) {
+            copy(with_bounds_check<bounds_check::trusted>(flat), 0,
+                 run_layout<Plan::capacity / sweep>{});
+        } else {
+            CK_TILE_DETAIL_NO_UNROLL
+            for (index_t position = 0; position < Plan::capacity; position += sweep) {
+                copy(flat, position, run_layout<1>{});
+            }
+        }
     }
 
     /// Copies `length` indices along dimension 0 of two views, one tile at a time.
@@ -99,10 +116,14 @@ struct StagedTransposeKernel {
     CK_TILE_DEVICE static void gather(const From& from, const To& to, Layout layout,
                                       typename To::TensorIndex origin, index_t length) {
         constexpr auto tile = Layout::get_lengths();
+        auto source = make_tile_window(from, tile, origin, layout);
+        auto target = make_tile_window(with_bounds_check<bounds_check::trusted_per_element>(to),
+                                       tile, origin, layout);
+        CK_TILE_DETAIL_NO_UNROLL
         for (; origin[0] < length; origin[0] += tile[number<0>{}]) {
-            store_tile(
-                make_tile_window(with_bounds_check<bounds_check::per_element>(to), tile, origin),
-                load_tile(make_tile_window(from, tile, origin, layout)));
+            source.set_window_origin(origin);
+            target.set_window_origin(origin);
+            store_tile(target, load_tile(source, number<-1>{}, bool_constant<false>{}));
         }
     }
 
@@ -119,11 +140,11 @@ struct StagedTransposeKernel {
         const index_t chunks = per_row * part.columns;
 
         const auto in_chunks = [&](const auto& view) {
-            const auto aligned =
-                remap(view,
-                       make_align_transform(part.columns, part.rows, job.height,
-                                            misalignment<Plan::sector>(output), number<Plan::sector>{}),
-                       sequence<0, 1>{}, sequence<0, 1>{});
+            const auto aligned = remap(view,
+                                       make_align_transform(part.columns, part.rows, job.height,
+                                                            misalignment<Plan::sector>(output),
+                                                            number<Plan::sector>{}),
+                                       sequence<0, 1>{}, sequence<0, 1>{});
             const auto cut = transform_tensor_view(
                 aligned,
                 make_tuple(make_pass_through_transform(part.columns),
@@ -134,20 +155,25 @@ struct StagedTransposeKernel {
                 make_tuple(make_merge_transform(make_tuple(per_row, part.columns)),
                            make_pass_through_transform(chunk)),
                 tuple<sequence<0, 1>, sequence<2>>{}, tuple<first, second>{});
-            return pad_tensor_view(dealt, make_tuple(number<BlockSize / 8>{}, chunk),
-                                   sequence<true, false>{});
+            return transform_tensor_view(
+                dealt,
+                make_tuple(make_right_pad_transform(chunks, 0), make_pass_through_transform(chunk)),
+                tuple<first, second>{}, tuple<first, second>{});
         };
 
-        gather(in_chunks(remap(staged, make_embed_transform(lengths, make_tuple(number<1>{}, plan.pitch)),
-                                first{}, sequence<0, 1>{})),
+        gather(in_chunks(remap(staged,
+                               make_embed_transform(lengths, make_tuple(number<1>{}, plan.pitch)),
+                               first{}, sequence<0, 1>{})),
                in_chunks(make_naive_tensor_view<address_space_enum::global>(
-                   output, lengths, make_tuple(job.height, number<1>{}), number<vector>{}, number<1>{})),
+                   output, lengths, make_tuple(job.height, number<1>{}), number<vector>{},
+                   number<1>{})),
                tile_layout<tile_dim<by::warp<warps>, by::lane<lanes / 8>>,
                            tile_dim<by::lane<8>, by::step<vector>>>{},
                {0, part.halo}, chunks);
     }
 
-    /// The output is one contiguous run, whose index splits into (matrix, column, row) of the input.
+    /// The output is one contiguous run, whose index splits into (matrix, column, row) of the
+    /// input.
     template <typename Staged>
     CK_TILE_DEVICE static void write_run(const transpose_job<T>& job, const Plan& plan,
                                          const region& part, const Staged& staged) {
@@ -156,15 +182,17 @@ struct StagedTransposeKernel {
         constexpr index_t dims = Output == staged_output::matrices ? 3 : 2;
         using used = iota<dims, 3 - dims>;
         const auto lengths = pick(make_tuple(part.matrices, part.columns, plan.rows), used{});
-        const auto strides = pick(make_tuple(plan.rows * plan.pitch, number<1>{}, plan.pitch), used{});
+        const auto strides =
+            pick(make_tuple(plan.rows * plan.pitch, number<1>{}, plan.pitch), used{});
 
-        const auto split = remap(staged, make_embed_transform(lengths, strides), first{}, iota<dims>{});
-        gather(remap(remap(split, make_merge_transform(lengths), iota<dims>{}),
-                      make_right_pad_transform(length, 0)),
-               make_naive_tensor_view_packed<address_space_enum::global>(output, make_tuple(length),
-                                                                         number<vector>{}),
-               tile_layout<tile_dim<by::warp<warps>, by::lane<lanes>, by::step<vector>>>{},
-               {-misalignment<Plan::sector>(output)}, length);
+        const auto split =
+            remap(staged, make_embed_transform(lengths, strides), first{}, iota<dims>{});
+        const auto run = make_naive_tensor_view_packed<address_space_enum::global>(
+            output, make_tuple(length), number<vector>{});
+        gather(remap(split, make_merge_transform(lengths), iota<dims>{}),
+               remap(remap(run, make_left_pad_transform(length, 0)),
+                     make_right_pad_transform(length, 0)),
+               run_layout<1>{}, {-misalignment<Plan::sector>(output)}, length);
     }
 };
 

@@ -12,34 +12,36 @@ enum class staged_output {
     matrices, ///< Whole matrices, which are contiguous too.
 };
 
-template <typename T, index_t LdsBytes>
+template <typename T>
 struct staged_plan {
     static constexpr index_t vector = 16 / sizeof(T);
     static constexpr index_t sector = 2 * vector; ///< The unit in which memory is written.
     static constexpr index_t chunk = 8 * vector;  ///< What neighbouring lanes write to one row.
-    static constexpr index_t capacity = LdsBytes / sizeof(T);
+    static constexpr index_t capacity = 32768 / sizeof(T);
 
     staged_output output = staged_output::rows;
     tile_grid grid;
+    long_index_t elements;
     index_t matrices = 1; ///< Per tile.
     index_t halo = 0;     ///< Rows staged above a tile, for output rows that start mid-sector.
     fast_divisor rows, columns, last_columns;
     fast_divisor pitch; ///< Of the staged rows.
     index_t swizzle_shift = 1, swizzle_mask = 0;
 
-    CK_TILE_HOST explicit staged_plan(const transpose_job<T>& job, index_t tall = min(128, 2 * chunk)) {
+    CK_TILE_HOST explicit staged_plan(const transpose_job<T>& job, index_t run_max = 256)
+        : elements(job.batch * job.height * job.width) {
         long_index_t row_tiles = 1;
         if (job.height * job.width <= room / 2) {
             output = staged_output::matrices;
             matrices = static_cast<index_t>(room / (job.height * job.width));
             rows = fast_divisor(as_index(job.height));
-        } else if (job.height <= tall) {
+        } else if (job.height <= run_max) {
             output = staged_output::run;
             rows = fast_divisor(as_index(job.height));
         } else {
             halo = job.height % sector == 0 && misalignment<sector>(job.output) == 0 ? 0 : sector;
             const long_index_t span = job.height + max(halo - 1, 0);
-            const long_index_t most = max(tall, (room / job.width - halo) / chunk * chunk);
+            const long_index_t most = max(chunk, (room / job.width - halo) / chunk * chunk);
             row_tiles = integer_divide_ceil(span, most);
             rows = fast_divisor(
                 as_index(integer_least_multiple(integer_divide_ceil(span, row_tiles), chunk)));
@@ -60,7 +62,9 @@ struct staged_plan {
             pitch = columns = last_columns = fast_divisor(as_index(width));
             return 1;
         }
-        const auto up_to_pitch = [&](index_t n) { return n + as_index((width - n) & (vector - 1)); };
+        const auto up_to_pitch = [&](index_t n) {
+            return n + as_index((width - n) & (vector - 1));
+        };
         const index_t most = up_to_pitch(widest - (vector - 1)) - (vector - 1);
         const long_index_t tiles = integer_divide_ceil(width, most);
         columns = fast_divisor(as_index(integer_divide_ceil(width, tiles)));
@@ -69,8 +73,9 @@ struct staged_plan {
         return tiles;
     }
 
-    /// Neighbouring lanes read `pitch` vectors apart, and eight vectors span the banks. An odd pitch
-    /// visits all eight; each factor of two costs a bit, which the swizzle fetches from higher up.
+    /// Neighbouring lanes read `pitch` vectors apart, and eight vectors span the banks. An odd
+    /// pitch visits all eight; each factor of two costs a bit, which the swizzle fetches from
+    /// higher up.
     CK_TILE_HOST void choose_swizzle() {
         const index_t twos = integer_log2_floor(pitch & -pitch);
         swizzle_shift = max(twos, 3);

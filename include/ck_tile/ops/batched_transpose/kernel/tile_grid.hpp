@@ -29,20 +29,10 @@ class tile_grid {
     CK_TILE_HOST_DEVICE index_t columns() const { return columns_; }
 
     CK_TILE_HOST_DEVICE tile_position position(index_t tile) const {
-#ifdef TUNE
-        if (order == 1) {
-            const index_t strip = columns_.divide(tile);
-            const index_t batch = rows_.divide(strip);
-            return {batch, strip - batch * rows_, tile - strip * columns_};
-        }
-#endif
         const index_t strip = rows_.divide(tile);
         const index_t batch = columns_.divide(strip);
         return {batch, tile - strip * rows_, strip - batch * columns_};
     }
-#ifdef TUNE
-    int order = 0;
-#endif
 
   private:
     long_index_t size_ = 0;

@@ -32,7 +32,8 @@ struct BatchedTransposeLdsPolicy : BatchedTransposeCommonPolicy {
 
         constexpr auto dims = tuple<sequence<0, 2>, sequence<1>, sequence<3>>{};
         constexpr auto swizzled = transform_tensor_descriptor(
-            make_naive_tensor_descriptor_packed(make_tuple(groups, vector, vectors, vector), vector),
+            make_naive_tensor_descriptor_packed(make_tuple(groups, vector, vectors, vector),
+                                                vector),
             make_tuple(make_xor_transform(make_tuple(groups, vectors)),
                        make_pass_through_transform(vector), make_pass_through_transform(vector)),
             dims, dims);

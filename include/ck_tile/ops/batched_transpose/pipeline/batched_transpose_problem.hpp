@@ -1,5 +1,5 @@
-// Existing code spells BatchedTransposeProblem in two ways that no one template can accept. The name
-// means the ThreadTile form, or the WarpLayout form if CK_TILE_TRANSPOSE_WARP_LAYOUT is 1.
+// Existing code spells BatchedTransposeProblem in two ways that no one template can accept. The
+// name means the ThreadTile form, or the WarpLayout form if CK_TILE_TRANSPOSE_WARP_LAYOUT is 1.
 #pragma once
 
 #include "ck_tile/core.hpp"
