@@ -50,6 +50,10 @@ target_compile_features(test_main PRIVATE cxx_std_20)
 target_compile_options(test_main PRIVATE -Wall -Wextra)
 target_include_directories(test_main INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(test_main PUBLIC GTest::gtest)
+if(ck_tile_backend STREQUAL "hip" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+    target_compile_options(test_main PUBLIC
+                           "SHELL:-include ${CMAKE_CURRENT_SOURCE_DIR}/support/clang15_gtest.hpp")
+endif()
 
 function(ck_tile_add_googletest target)
     set(sources ${ARGN})

@@ -108,7 +108,11 @@ CK_TILE_HOST_DEVICE constexpr auto integer_divide_floor(A a, B b) {
 }
 template <typename A, typename B>
 CK_TILE_HOST_DEVICE constexpr auto integer_divide_ceil(A a, B b) {
-    return a / b + (a % b > number<0>{});
+    if constexpr (detail::is_constant<A> && detail::is_constant<B>) {
+        return a / b + (a % b > number<0>{});
+    } else {
+        return a / b + (a % b > 0);
+    }
 }
 template <typename A, typename B>
 CK_TILE_HOST_DEVICE constexpr auto integer_least_multiple(A a, B b) {

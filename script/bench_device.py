@@ -1,0 +1,86 @@
+"""The GPU as script/bench sees it: bench/kernels.cpp, built and loaded."""
+
+import ctypes
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+
+Launch = Callable[[], object]
+
+
+class Job(ctypes.Structure):
+    _fields_ = (
+        ("op", ctypes.c_char_p),
+        ("type", ctypes.c_char_p),
+        ("a", ctypes.c_void_p),
+        ("b", ctypes.c_void_p),
+        ("y", ctypes.c_void_p),
+        ("batch", ctypes.c_int64),
+        ("height", ctypes.c_int64),
+        ("width", ctypes.c_int64),
+    )
+
+
+def build() -> Path:
+    """Builds the library for the GPU that is present."""
+    target = subprocess.check_output([ROOT / "script/detect-target"], text=True).strip()
+    if target == "cpu":
+        sys.exit("bench: no GPU was found, and the emulator's times say nothing about one")
+    directory = Path(os.environ.get("CK_TILE_BUILD_DIR", ROOT / "build-bench"))
+    commands: list[list[str | Path]] = [
+        ["cmake", "-S", ROOT, "-B", directory, f"-DGPU_TARGETS={target}", "--log-level=ERROR"],
+        ["cmake", "--build", directory, "--target", "ck_tile_bench"],
+    ]
+    for command in commands:
+        if subprocess.run(command, stdout=sys.stderr, check=False).returncode != 0:
+            sys.exit("bench: the build failed")
+    return directory / "lib/libck_tile_bench.so"
+
+
+class Device:
+    def __init__(self, library: Path) -> None:
+        self.library = ctypes.CDLL(str(library))
+
+    def call(self, name: str, *arguments: object) -> None:
+        """Integers are passed with 64 bits."""
+        function = self.library[name]
+        function.restype = ctypes.c_char_p
+        error = function(*(ctypes.c_uint64(x) if isinstance(x, int) else x for x in arguments))
+        if error:
+            raise RuntimeError(error.decode())
+
+    def name(self) -> str:
+        text = ctypes.create_string_buffer(256)
+        self.call("device_name", text, len(text))
+        return text.value.decode()
+
+    @contextmanager
+    def random_buffer(self, size: int, seed: int) -> Iterator[ctypes.c_void_p]:
+        data = ctypes.c_void_p()
+        self.call("allocate_random", ctypes.byref(data), size, seed)
+        try:
+            yield data
+        finally:
+            self.call("release", data)
+
+    def seconds(self, launch: Launch, repeats: int) -> float:
+        """The mean device time of a launch."""
+        errors: list[Exception] = []
+
+        def work() -> None:
+            try:
+                for _ in range(repeats):
+                    launch()
+            except Exception as error:  # ctypes would print it and carry on.
+                errors.append(error)
+
+        milliseconds = ctypes.c_float()
+        self.call("time_work", ctypes.CFUNCTYPE(None)(work), ctypes.byref(milliseconds))
+        if errors:
+            raise errors[0]
+        return milliseconds.value / 1e3 / repeats

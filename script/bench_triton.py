@@ -1,0 +1,78 @@
+"""Autotuned Triton kernels for the benchmark's operations."""
+# mypy: allow-untyped-decorators
+
+import torch
+import triton
+import triton.language as tl
+
+FLAT_CONFIGS = [
+    triton.Config({"size": size}, num_warps=warps)
+    for size, warps in ((1024, 4), (2048, 4), (2048, 8), (4096, 8))
+]
+TILE_CONFIGS = [
+    triton.Config({"rows": rows, "columns": columns}, num_warps=warps)
+    for rows, columns, warps in (
+        (32, 32, 4),
+        (64, 64, 4),
+        (64, 64, 8),
+        (128, 64, 8),
+        (128, 128, 8),
+        (4, 512, 4),
+        (512, 4, 4),
+    )
+]
+
+
+@triton.autotune(FLAT_CONFIGS, key=["count", "adds"])
+@triton.jit
+def flat(
+    a: tl.tensor,
+    b: tl.tensor,
+    y: tl.tensor,
+    count: tl.tensor,
+    adds: tl.constexpr,
+    size: tl.constexpr,
+) -> None:
+    start = tl.program_id(0).to(tl.int64) * size
+    i = start + tl.arange(0, size)
+    if start + size <= count:  # A mask would stop the vectors where the count is odd.
+        whole = tl.load(a + i)
+        if adds:
+            whole += tl.load(b + i)
+        tl.store(y + i, whole)
+    else:
+        part = tl.load(a + i, mask=i < count)
+        if adds:
+            part += tl.load(b + i, mask=i < count)
+        tl.store(y + i, part, mask=i < count)
+
+
+@triton.autotune(TILE_CONFIGS, key=["height", "width"])
+@triton.jit
+def transpose(
+    a: tl.tensor,
+    y: tl.tensor,
+    height: tl.constexpr,
+    width: tl.constexpr,
+    rows: tl.constexpr,
+    columns: tl.constexpr,
+) -> None:
+    across, down = tl.cdiv(width, columns), tl.cdiv(height, rows)
+    tile = tl.program_id(0)
+    start = (tile // (across * down)).to(tl.int64) * height * width
+    h = (tile // across % down * rows + tl.arange(0, rows))[:, None]
+    w = (tile % across * columns + tl.arange(0, columns))[None, :]
+    inside = (h < height) & (w < width)
+    values = tl.load(a + start + (h * width + w), mask=inside)
+    tl.store(y + start + (w * height + h), values, mask=inside)
+
+
+def run(op: str, a: torch.Tensor, b: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
+    batch, height, width = a.shape
+    if op == "transpose":
+        transpose[
+            lambda m: (batch * triton.cdiv(height, m["rows"]) * triton.cdiv(width, m["columns"]),)
+        ](a, y, height, width)
+    else:
+        flat[lambda m: (triton.cdiv(a.numel(), m["size"]),)](a, b, y, a.numel(), op == "add")
+    return y
