@@ -7,9 +7,18 @@
 #include <string>
 #include <string_view>
 
-namespace {
-
 using namespace ck_tile;
+
+// Outside the unnamed namespace, or the functions that take it would not be exported.
+struct job {
+    const char* op;
+    const char* type;
+    const void *a, *b;
+    void* y;
+    long_index_t batch, height, width;
+};
+
+namespace {
 
 constexpr index_t threads = 256;
 
@@ -44,14 +53,6 @@ struct PlainCopy {
 };
 
 enum class operation { copy, add, transpose };
-
-struct job {
-    const char* op;
-    const char* type;
-    const void *a, *b;
-    void* y;
-    long_index_t batch, height, width;
-};
 
 /// Compares with plain index arithmetic, bit for bit.
 struct Check {

@@ -84,7 +84,7 @@ class Results(Example):
 
     def test_transpose(self) -> None:
         for prec, pipeline in itertools.product(("fp16", "fp32", "int8"), ("auto", 0, 1)):
-            self.assert_valid(TRANSPOSE, f"-batch=2 -m=301 -n=67 -prec={prec} -pipeline={pipeline}")
+            self.assert_valid(TRANSPOSE, f"-batch=2 -m=331 -n=67 -prec={prec} -pipeline={pipeline}")
             self.assert_valid(TRANSPOSE, f"-pr={prec} -pipeline={pipeline} -offset_in=1")
         self.assert_valid(
             TRANSPOSE, "-N=2 -C=3 -H=17 -W=9 -layout_in=NHWC -layout_out=NCHW -pr=fp8"

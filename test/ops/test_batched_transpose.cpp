@@ -39,7 +39,7 @@ TEST_F(BatchedTranspose, RandomShapesOfEightBytes) { check_random_shapes<std::ui
 
 TEST_F(BatchedTranspose, EveryPairOfOffsets) {
     for (long_index_t offsets = 0; offsets < 8 * 16; ++offsets) {
-        check_transpose<std::uint16_t>({1, 272, 40, offsets / 16, offsets % 16});
+        check_transpose<std::uint16_t>({1, 336, 40, offsets / 16, offsets % 16});
         check_transpose<std::uint16_t>({1, 3, 5, offsets / 16, offsets % 16});
     }
 }

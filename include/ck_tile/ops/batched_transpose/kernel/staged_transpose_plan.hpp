@@ -28,14 +28,14 @@ struct staged_plan {
     fast_divisor pitch; ///< Of the staged rows.
     index_t swizzle_shift = 1, swizzle_mask = 0;
 
-    CK_TILE_HOST explicit staged_plan(const transpose_job<T>& job, index_t run_max = 256)
+    CK_TILE_HOST explicit staged_plan(const transpose_job<T>& job)
         : elements(job.batch * job.height * job.width) {
         long_index_t row_tiles = 1;
         if (job.height * job.width <= room / 2) {
             output = staged_output::matrices;
             matrices = static_cast<index_t>(room / (job.height * job.width));
             rows = fast_divisor(as_index(job.height));
-        } else if (job.height <= run_max) {
+        } else if (job.height <= tallest_run) {
             output = staged_output::run;
             rows = fast_divisor(as_index(job.height));
         } else {
@@ -51,6 +51,9 @@ struct staged_plan {
     }
 
   private:
+    /// Above this height, a run's short pieces of input cost more than the ragged ends of rows.
+    static constexpr index_t tallest_run = 320;
+
     /// The first element may lie anywhere in the first vector.
     static constexpr index_t room = capacity - vector;
 
