@@ -23,14 +23,16 @@ void check_random_shapes() {
         c.batch = up_to(2e5 / static_cast<double>(c.height * c.width) + 2);
         if (i % 4 == 0) {
             c = {up_to(3), 32 * (6 + up_to(12)), 16 * (12 + up_to(24))};
+        } else if (i % 8 == 1) {
+            c = {up_to(4), 2 + i % 3, 16 * (96 + up_to(600))};
         } else if (i % 4 > 1) {
             c.input_offset = up_to(40);
             c.output_offset = up_to(40);
         }
         kernels.insert(check_transpose<T>(c));
     }
-    EXPECT_EQ(kernels,
-              (std::set<std::string>{"aligned", "staged matrices", "staged rows", "staged run"}));
+    EXPECT_EQ(kernels, (std::set<std::string>{"aligned", "interleave", "staged matrices",
+                                              "staged rows", "staged run"}));
 }
 
 TEST_F(BatchedTranspose, RandomShapesOfOneByte) { check_random_shapes<std::uint8_t>(); }

@@ -3,6 +3,7 @@
 
 #include "ck_tile/host/launch_tiles.hpp"
 #include "ck_tile/ops/batched_transpose/kernel/aligned_transpose_kernel.hpp"
+#include "ck_tile/ops/batched_transpose/kernel/interleave_kernel.hpp"
 #include "ck_tile/ops/batched_transpose/kernel/staged_transpose_kernel.hpp"
 
 #include <stdexcept>
@@ -34,6 +35,16 @@ CK_TILE_HOST void check_job(const transpose_job<T>& job) {
     }
 }
 
+template <typename Kernel, typename T>
+CK_TILE_HOST bool launch_if_suited(const transpose_job<T>& job, hipStream_t stream) {
+    if (!Kernel::suits(job)) {
+        return false;
+    }
+    const tile_grid grid = Kernel::grid(job);
+    launch_tiles<Kernel>(stream, grid.size(), job, grid);
+    return true;
+}
+
 /// Returns the name of the kernel that it launched.
 template <typename T>
 CK_TILE_HOST const char* launch_transpose(const transpose_job<T>& job, hipStream_t stream) {
@@ -42,11 +53,13 @@ CK_TILE_HOST const char* launch_transpose(const transpose_job<T>& job, hipStream
         return "none";
     }
 
-    using aligned = AlignedTransposeKernel<T>;
-    if (aligned::suits(job)) {
-        const tile_grid grid = aligned::grid(job);
-        launch_tiles<aligned>(stream, grid.size(), job, grid);
+    if (launch_if_suited<AlignedTransposeKernel<T>>(job, stream)) {
         return "aligned";
+    }
+    if (launch_if_suited<InterleaveKernel<T, 2>>(job, stream) ||
+        launch_if_suited<InterleaveKernel<T, 3>>(job, stream) ||
+        launch_if_suited<InterleaveKernel<T, 4>>(job, stream)) {
+        return "interleave";
     }
 
     const staged_plan<T> plan(job);
