@@ -134,7 +134,7 @@ class block_runner {
         dim3 id;
         state status = state::exited;
         std::uint32_t value = 0;
-        call_site site{};
+        call_site site;
         fiber_stack stack;
         boost::context::fiber fiber; ///< After the stack, which it needs in order to unwind.
     };

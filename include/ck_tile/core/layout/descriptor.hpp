@@ -1,5 +1,8 @@
 // A descriptor is a pure function from an index to an offset and whether it is valid: a strided
 // root under any number of transform stages. Offsets have 64 bits if a length or stride does.
+//
+// Public functions take lengths by value, here and for views and windows: nvcc cannot bind a
+// reference to a kernel's `static constexpr` member.
 #pragma once
 
 #include "ck_tile/core/layout/index_math.hpp"
@@ -23,8 +26,13 @@ struct descriptor_interface {
     }
 
     template <index_t I>
-    CK_TILE_HOST_DEVICE constexpr auto get_length(number<I> i) const {
-        return self().get_lengths()[i];
+    CK_TILE_HOST_DEVICE constexpr auto get_length([[maybe_unused]] number<I> i) const {
+        using length = remove_cvref_t<decltype(self().get_lengths()[i])>;
+        if constexpr (is_constant<length>) {
+            return length{};
+        } else {
+            return self().get_lengths()[i];
+        }
     }
 
     /// A long_index_t, or a constant if the lengths and strides are.
@@ -48,6 +56,9 @@ struct descriptor_interface {
     }
 
   private:
+    friend Descriptor;
+    constexpr descriptor_interface() = default;
+
     CK_TILE_HOST_DEVICE constexpr const Descriptor& self() const {
         return static_cast<const Descriptor&>(*this);
     }
@@ -74,7 +85,7 @@ struct strided_descriptor<Offset, LastVector, Lengths, Strides, Base, Space, seq
     CK_TILE_HOST_DEVICE static constexpr bool is_static() {
         return all_constant<Lengths> && all_constant<Strides> && is_constant<Base>;
     }
-    CK_TILE_HOST_DEVICE constexpr Lengths get_lengths() const { return lengths_; }
+    CK_TILE_HOST_DEVICE constexpr Lengths get_lengths() const { return copy_of(lengths_); }
     CK_TILE_HOST_DEVICE constexpr Space space() const { return space_; }
 
     CK_TILE_HOST_DEVICE constexpr location<Offset> locate(const index_t* index) const {
@@ -157,9 +168,9 @@ CK_TILE_HOST_DEVICE constexpr auto dense_strides(const Lengths& lengths, sequenc
 /// Vector and VectorStride are the caller's promise about the last dimension. Accesses use vectors
 /// only if both are given and VectorStride is 1.
 template <typename Lengths, typename Strides, index_t Vector = -1, index_t VectorStride = -1>
-CK_TILE_HOST_DEVICE constexpr auto
-make_naive_tensor_descriptor(const Lengths& lengths, const Strides& strides, number<Vector> = {},
-                             number<VectorStride> = {}) {
+CK_TILE_HOST_DEVICE constexpr auto make_naive_tensor_descriptor(Lengths lengths, Strides strides,
+                                                                number<Vector> = {},
+                                                                number<VectorStride> = {}) {
     return detail::make_strided<detail::offset_type_for<Lengths, Strides>, Vector, VectorStride>(
         lengths, strides, number<0>{});
 }
@@ -168,15 +179,14 @@ make_naive_tensor_descriptor(const Lengths& lengths, const Strides& strides, num
 template <typename Lengths, typename Strides, typename Offset, index_t Vector = -1,
           index_t VectorStride = -1>
 CK_TILE_HOST_DEVICE constexpr auto
-make_naive_tensor_descriptor_with_offset(const Lengths& lengths, const Strides& strides,
-                                         Offset offset, number<Vector> = {},
-                                         number<VectorStride> = {}) {
+make_naive_tensor_descriptor_with_offset(Lengths lengths, Strides strides, Offset offset,
+                                         number<Vector> = {}, number<VectorStride> = {}) {
     return detail::make_strided<detail::offset_type_for<Lengths, Strides, Offset>, Vector,
                                 VectorStride>(lengths, strides, offset);
 }
 
 template <typename Lengths, index_t Vector = -1>
-CK_TILE_HOST_DEVICE constexpr auto make_naive_tensor_descriptor_packed(const Lengths& lengths,
+CK_TILE_HOST_DEVICE constexpr auto make_naive_tensor_descriptor_packed(Lengths lengths,
                                                                        number<Vector> = {}) {
     return detail::make_strided<detail::offset_type_for<Lengths>, Vector, 1>(
         lengths, detail::dense_strides(lengths, detail::iota<Lengths::size()>{}), number<0>{});
@@ -184,7 +194,7 @@ CK_TILE_HOST_DEVICE constexpr auto make_naive_tensor_descriptor_packed(const Len
 
 /// Row-major, with each row starting at a multiple of `align` elements.
 template <typename Lengths, typename Align>
-CK_TILE_HOST_DEVICE constexpr auto make_naive_tensor_descriptor_aligned(const Lengths& lengths,
+CK_TILE_HOST_DEVICE constexpr auto make_naive_tensor_descriptor_aligned(Lengths lengths,
                                                                         Align align) {
     constexpr index_t last = Lengths::size() - 1;
     const auto pitch = integer_least_multiple(detail::as_long(lengths[number<last>{}]), align);

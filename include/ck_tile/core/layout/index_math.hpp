@@ -71,6 +71,18 @@ template <typename T>
 inline constexpr bool all_constant = is_constant<T>;
 template <typename... Ts>
 inline constexpr bool all_constant<tuple<Ts...>> = (all_constant<Ts> && ...);
+template <index_t... Is>
+inline constexpr bool all_constant<sequence<Is...>> = true;
+
+/// Does not read a list of constants, so the copy is a constant even if its owner is not.
+template <typename Lengths>
+CK_TILE_HOST_DEVICE constexpr Lengths copy_of([[maybe_unused]] const Lengths& lengths) {
+    if constexpr (all_constant<Lengths>) {
+        return {};
+    } else {
+        return lengths;
+    }
+}
 
 /// An integer of any type as an index_t, or a constant as a number.
 template <typename T>

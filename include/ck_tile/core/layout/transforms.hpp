@@ -55,7 +55,7 @@ struct embed_transform<LastVector, Lengths, tuple<Ks...>, sequence<Dims...>> {
     Lengths lengths;
     tuple<Ks...> coefficients;
 
-    CK_TILE_HOST_DEVICE constexpr Lengths get_upper_lengths() const { return lengths; }
+    CK_TILE_HOST_DEVICE constexpr Lengths get_upper_lengths() const { return copy_of(lengths); }
     CK_TILE_HOST_DEVICE constexpr bool lower(const index_t* up, index_t* low) const {
         low[0] = 0;
         ((low[0] = wrapping_mad<index_t>(low[0], up[Dims], coefficients[number<Dims>{}])), ...);
@@ -137,7 +137,7 @@ struct replicate_transform {
 
     Lengths lengths;
 
-    CK_TILE_HOST_DEVICE constexpr Lengths get_upper_lengths() const { return lengths; }
+    CK_TILE_HOST_DEVICE constexpr Lengths get_upper_lengths() const { return copy_of(lengths); }
     CK_TILE_HOST_DEVICE constexpr bool lower(const index_t*, index_t*) const { return true; }
     CK_TILE_HOST_DEVICE static constexpr void lift(const dim_facts*, dim_facts* up) {
         for (index_t i = 0; i < num_upper; ++i) {
@@ -209,18 +209,18 @@ template <typename Length, typename Left, bool SkipCheck = false>
 CK_TILE_HOST_DEVICE constexpr auto make_left_pad_transform(Length length, Left left,
                                                            bool_constant<SkipCheck> = {}) {
     using rule = detail::shift_rule;
-    return detail::make_shift < rule::keep_vector |
-           (SkipCheck ? 0 : rule::check_begin) >
-               (detail::as_long(length) + detail::as_long(left), -detail::as_index(left));
+    constexpr unsigned rules = rule::keep_vector | (SkipCheck ? 0 : rule::check_begin);
+    return detail::make_shift<rules>(detail::as_long(length) + detail::as_long(left),
+                                     -detail::as_index(left));
 }
 
 template <typename Length, typename Right, bool SkipCheck = false>
 CK_TILE_HOST_DEVICE constexpr auto make_right_pad_transform(Length length, Right right,
                                                             bool_constant<SkipCheck> = {}) {
     using rule = detail::shift_rule;
-    return detail::make_shift < rule::keep_vector |
-           (SkipCheck ? 0 : rule::check_end) >
-               (detail::as_long(length) + detail::as_long(right), number<0>{}, length);
+    constexpr unsigned rules = rule::keep_vector | (SkipCheck ? 0 : rule::check_end);
+    return detail::make_shift<rules>(detail::as_long(length) + detail::as_long(right), number<0>{},
+                                     length);
 }
 
 template <typename Length, typename Begin, typename End>
@@ -234,8 +234,8 @@ CK_TILE_HOST_DEVICE constexpr auto make_offset_transform(Length length, Offset o
 }
 
 template <typename Lengths, typename Coefficients>
-CK_TILE_HOST_DEVICE constexpr auto make_embed_transform(const Lengths& lengths,
-                                                        const Coefficients& coefficients) {
+CK_TILE_HOST_DEVICE constexpr auto make_embed_transform(Lengths lengths,
+                                                        Coefficients coefficients) {
     static_assert(Lengths::size() == Coefficients::size(),
                   "an embed transform needs one coefficient per length");
     auto ls = detail::as_indices(lengths);
@@ -244,22 +244,22 @@ CK_TILE_HOST_DEVICE constexpr auto make_embed_transform(const Lengths& lengths,
 }
 
 template <typename Lengths>
-CK_TILE_HOST_DEVICE constexpr auto make_unmerge_transform(const Lengths& lengths) {
+CK_TILE_HOST_DEVICE constexpr auto make_unmerge_transform(Lengths lengths) {
     return detail::make_unmerge(detail::as_indices(lengths), detail::iota<Lengths::size()>{});
 }
 
 /// Run-time lengths divide by multiplying: pass a fast_divisor to prepare that on the host. With
 /// any of them after the first, a negative index is invalid.
 template <typename Lengths>
-CK_TILE_HOST_DEVICE constexpr auto make_merge_transform(const Lengths& lengths) {
+CK_TILE_HOST_DEVICE constexpr auto make_merge_transform(Lengths lengths) {
     return detail::make_merge(lengths, detail::positions_after<0, Lengths::size()>{});
 }
 template <typename Lengths>
-CK_TILE_HOST_DEVICE constexpr auto make_merge_transform_v2_magic_division(const Lengths& lengths) {
+CK_TILE_HOST_DEVICE constexpr auto make_merge_transform_v2_magic_division(Lengths lengths) {
     return make_merge_transform(lengths);
 }
 template <typename Lengths>
-CK_TILE_HOST_DEVICE constexpr auto make_merge_transform_v3_division_mod(const Lengths& lengths) {
+CK_TILE_HOST_DEVICE constexpr auto make_merge_transform_v3_division_mod(Lengths lengths) {
     return make_merge_transform(lengths);
 }
 
@@ -269,7 +269,7 @@ CK_TILE_HOST_DEVICE constexpr auto make_freeze_transform(Index index) {
 }
 
 template <typename Lengths>
-CK_TILE_HOST_DEVICE constexpr auto make_replicate_transform(const Lengths& lengths) {
+CK_TILE_HOST_DEVICE constexpr auto make_replicate_transform(Lengths lengths) {
     auto ls = detail::as_indices(lengths);
     return detail::replicate_transform<decltype(ls)>{ls};
 }
@@ -280,7 +280,7 @@ CK_TILE_HOST_DEVICE constexpr auto make_insert_transform(Length length) {
 }
 
 template <typename Lengths>
-CK_TILE_HOST_DEVICE constexpr auto make_xor_transform(const Lengths& lengths) {
+CK_TILE_HOST_DEVICE constexpr auto make_xor_transform(Lengths lengths) {
     static_assert(Lengths::size() == 2, "an xor transform takes two lengths");
     auto rows = detail::as_index(lengths[number<0>{}]);
     auto columns = detail::as_divisor(lengths[number<1>{}]);

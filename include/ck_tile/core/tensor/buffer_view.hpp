@@ -14,9 +14,8 @@ enum class bounds_check {
     /// elements of a vector must be neighbours.
     per_element,
     /// Only pads are checked, and not even those if a load passes `oob_conditional_check` false.
-    /// The
-    /// caller promises that the other vectors are inside the buffer and aligned to their size, up
-    /// to 16 bytes.
+    /// The caller promises that the other vectors are inside the buffer and aligned to their size,
+    /// up to 16 bytes.
     trusted,
     /// Both of the above.
     trusted_per_element,
@@ -77,7 +76,9 @@ struct address {
 
 } // namespace detail
 
-/// With 32-bit offsets, a global buffer is limited to CK_TILE_MAX_VIEW_BYTES.
+/// With 32-bit offsets, a global buffer is limited to CK_TILE_MAX_VIEW_BYTES, and its range check
+/// sees only the low 32 bits of an offset, in bytes on AMD: pad a view that a window may overrun by
+/// gigabytes.
 template <address_space_enum Space, typename T, typename Offset = index_t,
           amd_buffer_coherence_enum Coherence = amd_buffer_coherence_enum::coherence_default>
 struct buffer_view {
@@ -137,7 +138,7 @@ struct buffer_view {
     store(Word data, detail::address<Offset> at, bool valid,
           [[maybe_unused]] Valid element_valid) const {
         static_assert(!std::is_const_v<T>, "cannot store to a view of const elements");
-        constexpr index_t N = sizeof(Word) / sizeof(element);
+        constexpr index_t N = sizeof(Word) / sizeof(T);
         if constexpr (in_hardware && (N == 1 || !detail::is_per_element<Bounds>)) {
             write(data, at, valid);
         } else if (valid && is_whole<N, Bounds>(at)) {

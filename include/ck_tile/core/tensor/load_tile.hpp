@@ -7,10 +7,10 @@
 namespace ck_tile {
 
 template <detail::window Window, index_t Access = -1, bool CheckPads = true>
-CK_TILE_DEVICE auto load_tile([[maybe_unused]] const Window& window,
-                              [[maybe_unused]] number<Access> access = {},
-                              [[maybe_unused]] bool_constant<CheckPads> pads = {},
-                              [[maybe_unused]] detail::call_site site = detail::here()) {
+CK_TILE_DEVICE constexpr auto load_tile([[maybe_unused]] const Window& window,
+                                        [[maybe_unused]] number<Access> access = {},
+                                        [[maybe_unused]] bool_constant<CheckPads> pads = {},
+                                        [[maybe_unused]] detail::call_site site = detail::here()) {
     if constexpr (detail::loadable<Window>) {
         return window.load(access, pads, site);
     } else {
@@ -30,7 +30,7 @@ CK_TILE_DEVICE void load_tile(Tile& tile, const Window& window, number<Access> a
 
 /// Adds `offset` to each access's element offset, after the descriptor.
 template <detail::loadable Window, typename Offset, index_t Access = -1, bool CheckPads = true>
-CK_TILE_DEVICE auto
+CK_TILE_DEVICE constexpr auto
 load_tile_with_offset(const Window& window, Offset offset, number<Access> access = {},
                       bool_constant<CheckPads> pads = {}, detail::call_site site = detail::here()) {
     return window.load_with_offset(offset, access, pads, site);
@@ -46,10 +46,10 @@ load_tile_with_offset(Tile& tile, const Window& window, Offset offset, number<Ac
 
 /// Calls f(out&, one value per window) for each element of a tile like the first window's.
 template <typename... Windows, typename F, index_t Access = -1, bool CheckPads = true>
-CK_TILE_DEVICE auto load_tile_with_elementwise(const tuple<Windows...>& windows, F f,
-                                               number<Access> access = {},
-                                               bool_constant<CheckPads> pads = {},
-                                               detail::call_site site = detail::here()) {
+CK_TILE_DEVICE constexpr auto load_tile_with_elementwise(const tuple<Windows...>& windows, F f,
+                                                         number<Access> access = {},
+                                                         bool_constant<CheckPads> pads = {},
+                                                         detail::call_site site = detail::here()) {
     return windows[number<0>{}].load(windows, f, access, pads, site);
 }
 

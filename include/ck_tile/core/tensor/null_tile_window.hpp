@@ -8,15 +8,20 @@ namespace ck_tile {
 template <typename Lengths>
 struct null_tile_window {
     using BottomTensorView = null_tensor_view;
-    using WindowLengths = Lengths;
-    using BottomTensorIndex = multi_index<Lengths::size()>;
+    using WindowLengths = remove_cvref_t<Lengths>;
+    using BottomTensorIndex = multi_index<WindowLengths::size()>;
 
-    Lengths window_lengths_;
+    WindowLengths window_lengths_;
 
-    CK_TILE_HOST_DEVICE static constexpr index_t get_num_of_dimension() { return Lengths::size(); }
-    CK_TILE_HOST_DEVICE constexpr Lengths get_window_lengths() const { return window_lengths_; }
+    CK_TILE_HOST_DEVICE static constexpr index_t get_num_of_dimension() {
+        return WindowLengths::size();
+    }
+    CK_TILE_HOST_DEVICE constexpr WindowLengths get_window_lengths() const {
+        return detail::copy_of(window_lengths_);
+    }
     CK_TILE_HOST_DEVICE constexpr null_tensor_view get_bottom_tensor_view() const { return {}; }
     CK_TILE_HOST_DEVICE constexpr BottomTensorIndex get_window_origin() const { return {}; }
+    CK_TILE_HOST_DEVICE constexpr void set_window_origin(const BottomTensorIndex&) {}
     CK_TILE_HOST_DEVICE constexpr void move(const BottomTensorIndex&) {}
     CK_TILE_HOST_DEVICE void init_raw() {}
 };
@@ -36,12 +41,12 @@ CK_TILE_HOST_DEVICE constexpr bool is_null_tile_window(const Window&) {
 }
 
 template <typename Lengths>
-CK_TILE_HOST_DEVICE constexpr auto make_null_tile_window(const Lengths& lengths) {
+CK_TILE_HOST_DEVICE constexpr auto make_null_tile_window(Lengths lengths) {
     return null_tile_window<Lengths>{lengths};
 }
 
 template <typename Lengths, typename... Ignored>
-CK_TILE_HOST_DEVICE constexpr auto make_tile_window(null_tensor_view, const Lengths& lengths,
+CK_TILE_HOST_DEVICE constexpr auto make_tile_window(null_tensor_view, Lengths lengths,
                                                     const multi_index<Lengths::size()>&,
                                                     const Ignored&...) {
     return make_null_tile_window(lengths);
@@ -50,6 +55,13 @@ CK_TILE_HOST_DEVICE constexpr auto make_tile_window(null_tensor_view, const Leng
 template <typename Lengths, typename Encoding>
 CK_TILE_HOST_DEVICE constexpr auto make_tile_window(const null_tile_window<Lengths>& window,
                                                     tile_distribution<Encoding>) {
+    return window;
+}
+template <typename Lengths, typename Encoding>
+CK_TILE_HOST_DEVICE constexpr auto
+make_tile_window(const null_tile_window<Lengths>& window,
+                 const typename null_tile_window<Lengths>::BottomTensorIndex&,
+                 tile_distribution<Encoding>) {
     return window;
 }
 

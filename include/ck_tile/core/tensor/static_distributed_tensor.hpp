@@ -109,8 +109,8 @@ CK_TILE_HOST_DEVICE constexpr auto element_part(sequence<Dims...>) {
 
 /// An element's position in the tile.
 template <typename Encoding, typename Index>
-CK_TILE_DEVICE auto get_x_indices_from_distributed_indices(tile_distribution<Encoding> distribution,
-                                                           Index) {
+CK_TILE_DEVICE constexpr auto
+get_x_indices_from_distributed_indices(tile_distribution<Encoding> distribution, Index) {
     return distribution.calculate_index() +
            detail::element_part<Encoding, detail::slot_of_index<Encoding, Index>::value>(
                detail::iota<Encoding::NDimX>{});

@@ -41,7 +41,7 @@ struct null_tensor_view {};
 template <memory_operation_enum Op = memory_operation_enum::set, address_space_enum Space,
           typename T, typename Offset, amd_buffer_coherence_enum Coherence, typename Descriptor>
 CK_TILE_HOST_DEVICE constexpr auto make_tensor_view(buffer_view<Space, T, Offset, Coherence> buffer,
-                                                    const Descriptor& descriptor) {
+                                                    Descriptor descriptor) {
     return tensor_view<decltype(buffer), Descriptor, Op>{buffer, descriptor};
 }
 
@@ -49,14 +49,14 @@ template <address_space_enum Space = address_space_enum::generic,
           memory_operation_enum Op = memory_operation_enum::set,
           amd_buffer_coherence_enum Coherence = amd_buffer_coherence_enum::coherence_default,
           typename T, typename Descriptor>
-CK_TILE_HOST_DEVICE constexpr auto make_tensor_view(T* data, const Descriptor& descriptor) {
+CK_TILE_HOST_DEVICE constexpr auto make_tensor_view(T* data, Descriptor descriptor) {
     using buffer = buffer_view<Space, T, typename Descriptor::offset_type, Coherence>;
     return tensor_view<buffer, Descriptor, Op>{buffer(data, descriptor.space()), descriptor};
 }
 
 template <address_space_enum Space, amd_buffer_coherence_enum Coherence, typename T,
           typename Descriptor>
-CK_TILE_HOST_DEVICE constexpr auto make_tensor_view(T* data, const Descriptor& descriptor) {
+CK_TILE_HOST_DEVICE constexpr auto make_tensor_view(T* data, Descriptor descriptor) {
     return make_tensor_view<Space, memory_operation_enum::set, Coherence>(data, descriptor);
 }
 
@@ -65,9 +65,9 @@ template <address_space_enum Space = address_space_enum::generic,
           amd_buffer_coherence_enum Coherence = amd_buffer_coherence_enum::coherence_default,
           typename T, typename Lengths, typename Strides, index_t Vector = -1,
           index_t VectorStride = -1>
-CK_TILE_HOST_DEVICE constexpr auto
-make_naive_tensor_view(T* data, const Lengths& lengths, const Strides& strides,
-                       number<Vector> vector = {}, number<VectorStride> vector_stride = {}) {
+CK_TILE_HOST_DEVICE constexpr auto make_naive_tensor_view(T* data, Lengths lengths, Strides strides,
+                                                          number<Vector> vector = {},
+                                                          number<VectorStride> vector_stride = {}) {
     return make_tensor_view<Space, Op, Coherence>(
         data, make_naive_tensor_descriptor(lengths, strides, vector, vector_stride));
 }
@@ -75,7 +75,7 @@ make_naive_tensor_view(T* data, const Lengths& lengths, const Strides& strides,
 template <address_space_enum Space = address_space_enum::generic,
           amd_buffer_coherence_enum Coherence = amd_buffer_coherence_enum::coherence_default,
           typename T, typename Lengths, index_t Vector = -1>
-CK_TILE_HOST_DEVICE constexpr auto make_naive_tensor_view_packed(T* data, const Lengths& lengths,
+CK_TILE_HOST_DEVICE constexpr auto make_naive_tensor_view_packed(T* data, Lengths lengths,
                                                                  number<Vector> vector = {}) {
     return make_tensor_view<Space, memory_operation_enum::set, Coherence>(
         data, make_naive_tensor_descriptor_packed(lengths, vector));
@@ -113,11 +113,10 @@ CK_TILE_HOST_DEVICE constexpr auto pad_view(const View& view, const Tile& tile, 
                                             sequence<Dims...>) {
     const auto lengths = view.desc_.get_lengths();
     using ids = tuple<sequence<Dims>...>;
-    return transform_tensor_view(
-        view,
-        ck_tile::make_tuple(pad_to_tile < Pads !=
-                            0 > (lengths[number<Dims>{}], as_index(tile[number<Dims>{}]))...),
-        ids{}, ids{});
+    return transform_tensor_view(view,
+                                 ck_tile::make_tuple(pad_to_tile<(Pads != 0)>(
+                                     lengths[number<Dims>{}], as_index(tile[number<Dims>{}]))...),
+                                 ids{}, ids{});
 }
 
 } // namespace detail
@@ -125,8 +124,8 @@ CK_TILE_HOST_DEVICE constexpr auto pad_view(const View& view, const Tile& tile, 
 /// Pads each flagged dimension up to a multiple of its tile length. The padding reads as zero and
 /// is never written.
 template <typename View, typename TileLengths, typename Flags>
-CK_TILE_HOST_DEVICE constexpr auto pad_tensor_view(const View& view,
-                                                   const TileLengths& tile_lengths, Flags flags) {
+CK_TILE_HOST_DEVICE constexpr auto pad_tensor_view(const View& view, TileLengths tile_lengths,
+                                                   Flags flags) {
     static_assert(Flags::size() == View::get_num_of_dimension() &&
                       TileLengths::size() == Flags::size(),
                   "pad_tensor_view needs one tile length and one flag per dimension");

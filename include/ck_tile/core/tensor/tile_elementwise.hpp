@@ -12,6 +12,23 @@ namespace detail {
 template <typename... Tiles>
 inline constexpr bool any_null = (std::is_same_v<remove_cvref_t<Tiles>, null_tensor> || ...);
 
+// Not lambdas, whose bodies nvcc hides from the host compiler when it deduces a tile's type.
+template <typename F>
+struct assign_result {
+    F& f;
+    template <typename Y, typename... Xs>
+    CK_TILE_DEVICE void operator()(Y& y, const Xs&... xs) const {
+        y = f(xs...);
+    }
+};
+template <typename Y>
+struct convert_to {
+    template <typename X>
+    CK_TILE_DEVICE remove_cv_t<Y> operator()(X x) const {
+        return type_convert<Y>(x);
+    }
+};
+
 } // namespace detail
 
 /// Calls f with a reference to one element of each tile.
@@ -32,22 +49,22 @@ tile_elementwise_inout([[maybe_unused]] F&& f, [[maybe_unused]] First&& first,
 
 /// The tile of f's results, with the first tile's distribution.
 template <typename F, typename First, typename... Rest>
-CK_TILE_DEVICE auto tile_elementwise_in([[maybe_unused]] F&& f, [[maybe_unused]] const First& first,
-                                        [[maybe_unused]] const Rest&... rest) {
+CK_TILE_DEVICE constexpr auto tile_elementwise_in([[maybe_unused]] F&& f,
+                                                  [[maybe_unused]] const First& first,
+                                                  [[maybe_unused]] const Rest&... rest) {
     if constexpr (detail::any_null<First, Rest...>) {
         return null_tensor{};
     } else {
         using T = remove_cvref_t<decltype(f(first.thread_buf_[0], rest.thread_buf_[0]...))>;
         static_distributed_tensor<T, typename First::StaticTileDistribution> result;
-        tile_elementwise_inout([&](T& y, const auto&... xs) { y = f(xs...); }, result, first,
-                               rest...);
+        tile_elementwise_inout(detail::assign_result<F>{f}, result, first, rest...);
         return result;
     }
 }
 
 template <typename T, typename Tile>
-CK_TILE_DEVICE auto cast_tile(const Tile& tile) {
-    return tile_elementwise_in([](auto x) { return type_convert<T>(x); }, tile);
+CK_TILE_DEVICE constexpr auto cast_tile(const Tile& tile) {
+    return tile_elementwise_in(detail::convert_to<T>{}, tile);
 }
 
 template <typename Tile, typename T>

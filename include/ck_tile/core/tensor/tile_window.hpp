@@ -1,5 +1,8 @@
 // A window is a view, an origin and, if it is to be loaded from, a distribution. The elements that
 // it touches are the origin plus the distribution's indices; its lengths do not clip.
+//
+// Device functions that return `auto` are constexpr here and in the other tile headers, because
+// nvcc otherwise refuses `decltype(load_tile(...))` outside the body of a device function.
 #pragma once
 
 #include "ck_tile/core/tensor/tile_transfer.hpp"
@@ -23,7 +26,9 @@ struct window_base {
     BottomTensorIndex window_origin_;
 
     CK_TILE_HOST_DEVICE static constexpr index_t get_num_of_dimension() { return NDimBottomTensor; }
-    CK_TILE_HOST_DEVICE constexpr Lengths get_window_lengths() const { return window_lengths_; }
+    CK_TILE_HOST_DEVICE constexpr Lengths get_window_lengths() const {
+        return copy_of(window_lengths_);
+    }
     CK_TILE_HOST_DEVICE constexpr View get_bottom_tensor_view() const {
         return bottom_tensor_view_;
     }
@@ -64,8 +69,9 @@ struct distributed_window : window_base<View, Lengths> {
         start<CheckPads>(0).template load<chosen<Access>>(tile.thread_buf_.data, site);
     }
     template <index_t Access = -1, bool CheckPads = true>
-    CK_TILE_DEVICE auto load(number<Access> access = {}, bool_constant<CheckPads> pads = {},
-                             call_site site = here()) const {
+    CK_TILE_DEVICE constexpr auto load(number<Access> access = {},
+                                       bool_constant<CheckPads> pads = {},
+                                       call_site site = here()) const {
         static_distributed_tensor<DataType, Distribution> tile;
         load(tile, access, pads, site);
         return tile;
@@ -81,9 +87,9 @@ struct distributed_window : window_base<View, Lengths> {
         start<CheckPads>(offset).template load<chosen<Access>>(tile.thread_buf_.data, site);
     }
     template <typename Offset, index_t Access = -1, bool CheckPads = true>
-    CK_TILE_DEVICE auto load_with_offset(Offset offset, number<Access> access = {},
-                                         bool_constant<CheckPads> pads = {},
-                                         call_site site = here()) const {
+    CK_TILE_DEVICE constexpr auto load_with_offset(Offset offset, number<Access> access = {},
+                                                   bool_constant<CheckPads> pads = {},
+                                                   call_site site = here()) const {
         static_distributed_tensor<DataType, Distribution> tile;
         load_with_offset(offset, tile, access, pads, site);
         return tile;
@@ -101,8 +107,9 @@ struct distributed_window : window_base<View, Lengths> {
                       "all windows of an elementwise load must have the tile's distribution");
         static_assert(chosen<Access> == -1, "an elementwise load cannot select a single access");
         const auto combine = [&](const auto&... inputs) {
+            constexpr index_t size = Tile::get_thread_buffer_size();
             CK_TILE_DETAIL_UNROLL
-            for (index_t i = 0; i < Tile::get_thread_buffer_size(); ++i) {
+            for (index_t i = 0; i < size; ++i) {
                 f(tile.thread_buf_.data[i], inputs.thread_buf_.data[i]...);
             }
         };
@@ -110,8 +117,9 @@ struct distributed_window : window_base<View, Lengths> {
                        windows);
     }
     template <typename... Windows, typename F, index_t Access = -1, bool CheckPads = true>
-    CK_TILE_DEVICE auto load(const tuple<Windows...>& windows, F f, number<Access> access = {},
-                             bool_constant<CheckPads> pads = {}, call_site site = here()) const {
+    CK_TILE_DEVICE constexpr auto
+    load(const tuple<Windows...>& windows, F f, number<Access> access = {},
+         bool_constant<CheckPads> pads = {}, call_site site = here()) const {
         static_distributed_tensor<DataType, Distribution> tile;
         load(tile, windows, f, access, pads, site);
         return tile;
@@ -161,19 +169,23 @@ concept loadable = requires { typename T::TileDstr; };
 
 /// Can be stored to, with the distribution of the tile, but not loaded from.
 template <typename View, typename Lengths>
-struct tile_window_with_static_lengths : detail::window_base<View, Lengths> {};
+struct tile_window_with_static_lengths
+    : detail::window_base<remove_cvref_t<View>, remove_cvref_t<Lengths>> {};
 
 template <typename View, typename Lengths, typename Distribution, index_t NumCoord = 1>
 struct tile_window_with_static_distribution
-    : detail::distributed_window<View, Lengths, Distribution, false> {};
+    : detail::distributed_window<remove_cvref_t<View>, remove_cvref_t<Lengths>,
+                                 remove_cvref_t<Distribution>, false> {};
 
 /// Can also issue single accesses. LinearDims is only a hint: the descriptor's periods already say
 /// which steps are constant offsets.
 template <typename View, typename Lengths, typename Distribution, typename LinearDims>
-struct tile_window_linear : detail::distributed_window<View, Lengths, Distribution, true> {};
+struct tile_window_linear
+    : detail::distributed_window<remove_cvref_t<View>, remove_cvref_t<Lengths>,
+                                 remove_cvref_t<Distribution>, true> {};
 
 template <detail::view View, typename Lengths>
-CK_TILE_HOST_DEVICE constexpr auto make_tile_window(const View& view, const Lengths& lengths,
+CK_TILE_HOST_DEVICE constexpr auto make_tile_window(const View& view, Lengths lengths,
                                                     const typename View::TensorIndex& origin) {
     return tile_window_with_static_lengths<View, Lengths>{{view, lengths, origin}};
 }
@@ -181,7 +193,7 @@ CK_TILE_HOST_DEVICE constexpr auto make_tile_window(const View& view, const Leng
 /// `partition_index` takes the place of the calling thread's (warp, lane).
 template <detail::view View, typename Lengths, typename Encoding>
 CK_TILE_HOST_DEVICE constexpr auto
-make_tile_window(const View& view, const Lengths& lengths, const typename View::TensorIndex& origin,
+make_tile_window(const View& view, Lengths lengths, const typename View::TensorIndex& origin,
                  tile_distribution<Encoding> distribution,
                  const multi_index<Encoding::NDimP>& partition_index) {
     return tile_window_with_static_distribution<View, Lengths, decltype(distribution)>{
@@ -189,8 +201,8 @@ make_tile_window(const View& view, const Lengths& lengths, const typename View::
 }
 
 template <detail::view View, typename Lengths, typename Encoding, index_t NumCoord = 1>
-CK_TILE_DEVICE auto
-make_tile_window(const View& view, const Lengths& lengths, const typename View::TensorIndex& origin,
+CK_TILE_DEVICE constexpr auto
+make_tile_window(const View& view, Lengths lengths, const typename View::TensorIndex& origin,
                  tile_distribution<Encoding> distribution, number<NumCoord> = {}) {
     return tile_window_with_static_distribution<View, Lengths, decltype(distribution), NumCoord>{
         {{view, lengths, origin}, distribution.calculate_index()}};
@@ -200,18 +212,21 @@ make_tile_window(const View& view, const Lengths& lengths, const typename View::
 template <detail::window Window>
 CK_TILE_HOST_DEVICE constexpr auto
 make_tile_window(const Window& window, const typename Window::BottomTensorIndex& origin) {
-    return make_tile_window(window.bottom_tensor_view_, window.window_lengths_, origin);
+    Window moved = window;
+    moved.set_window_origin(origin);
+    return moved;
 }
 template <detail::window Window, typename Encoding>
-CK_TILE_DEVICE auto make_tile_window(const Window& window,
-                                     const typename Window::BottomTensorIndex& origin,
-                                     tile_distribution<Encoding> distribution) {
+    requires detail::view<typename Window::BottomTensorView>
+CK_TILE_DEVICE constexpr auto make_tile_window(const Window& window,
+                                               const typename Window::BottomTensorIndex& origin,
+                                               tile_distribution<Encoding> distribution) {
     return make_tile_window(window.bottom_tensor_view_, window.window_lengths_, origin,
                             distribution);
 }
 template <detail::window Window, typename Encoding>
-CK_TILE_DEVICE auto make_tile_window(const Window& window,
-                                     tile_distribution<Encoding> distribution) {
+CK_TILE_DEVICE constexpr auto make_tile_window(const Window& window,
+                                               tile_distribution<Encoding> distribution) {
     return make_tile_window(window, window.window_origin_, distribution);
 }
 template <detail::window Window, typename Encoding>
@@ -223,17 +238,16 @@ make_tile_window(const Window& window, tile_distribution<Encoding> distribution,
 }
 
 template <detail::view View, typename Lengths, typename Encoding, typename LinearDims = sequence<>>
-CK_TILE_DEVICE auto make_tile_window_linear(const View& view, const Lengths& lengths,
-                                            const typename View::TensorIndex& origin,
-                                            tile_distribution<Encoding> distribution,
-                                            LinearDims = {}) {
+CK_TILE_DEVICE constexpr auto
+make_tile_window_linear(const View& view, Lengths lengths, const typename View::TensorIndex& origin,
+                        tile_distribution<Encoding> distribution, LinearDims = {}) {
     return tile_window_linear<View, Lengths, decltype(distribution), LinearDims>{
         {{view, lengths, origin}, distribution.calculate_index()}};
 }
 template <detail::window Window, typename Encoding, typename LinearDims = sequence<>>
-CK_TILE_DEVICE auto make_tile_window_linear(const Window& window,
-                                            tile_distribution<Encoding> distribution,
-                                            LinearDims linear_dims = {}) {
+CK_TILE_DEVICE constexpr auto make_tile_window_linear(const Window& window,
+                                                      tile_distribution<Encoding> distribution,
+                                                      LinearDims linear_dims = {}) {
     return make_tile_window_linear(window.bottom_tensor_view_, window.window_lengths_,
                                    window.window_origin_, distribution, linear_dims);
 }
