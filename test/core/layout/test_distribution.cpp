@@ -240,6 +240,15 @@ TEST(AccessPlan, SplitsVectorsIntoInstructions) {
         pitched<8>, 1, 1);
 }
 
+TEST(AccessPlan, TheWidestVectorWinsAndTheFirstOnATie) {
+    const auto dim_for = [](index_t down, index_t across) {
+        const detail::dim_facts facts[] = {{down, 1}, {across, 1}};
+        return detail::choose_vector(detail::table_of<Scrambled::DstrEncode>, facts).dim;
+    };
+    EXPECT_EQ(dim_for(2, 4), 1);
+    EXPECT_EQ(dim_for(2, 2), 0);
+}
+
 TEST(AccessPlan, FollowsVectorsAndPeriodsThroughTransforms) {
     const auto both = make_tuple(sequence<0, 1>{});
     const auto swapped = transform_tensor_descriptor(

@@ -94,6 +94,11 @@ TEST_F(Edges, TheRangeHoldsWithoutThePadTest) {
     expect_edges(edge_copy<global, true, bounds_check::standard, index_t, false>, {21, 12, 20}, {});
 }
 
+TEST_F(Edges, OnlyGlobalViewsSkipThePadTest) {
+    expect_edges(edge_copy<generic, true, bounds_check::standard, index_t, false>, {21, 12, 20},
+                 {.pads = true, .range = false});
+}
+
 TEST_F(Edges, NothingElseIsChecked) {
     expect_edges(edge_copy<global, false>, {100, 8, 8}, {});
     expect_edges(edge_copy<global, true>, {100, 16, 16, 1, -4}, {.pads = true});
@@ -103,6 +108,25 @@ TEST_F(Edges, NothingElseIsChecked) {
 TEST_F(Edges, AVectorTakesTheValidityOfItsFirstElement) {
     expect_edges(edge_copy<global, true>, {21, 10, 20}, {.pads = true});
     expect_edges(edge_copy<generic, true>, {21, 10, 20}, {.pads = true, .range = false});
+}
+
+/// Vectors of 8 integers take two instructions each. The rows have 10 and a pitch of 16.
+struct LongVectors {
+    CK_TILE_DEVICE void operator()(const int* from, int* seen) const {
+        using Long = tile_layout<tile_dim<by::warp<2>, by::lane<rows / 2>>,
+                                 tile_dim<by::lane<2>, by::step<8>>>;
+        const auto view = make_naive_tensor_view<global>(
+            from, make_tuple(rows + 1, 10), make_tuple(16, 1), number<8>{}, number<1>{});
+        const auto padded = pad_tensor_view(view, Lengths{}, sequence<false, true>{});
+        store_tile(dense_window(seen),
+                   load_tile(make_tile_window(padded, Lengths{}, {0, 0}, Long{})));
+    }
+};
+
+TEST_F(Edges, AVectorOfSeveralInstructionsHasOneValidity) {
+    const DeviceVector<int> from(counting(cells + columns)), seen(cells, poison);
+    run_warps<LongVectors>(2, from.data(), seen.data());
+    EXPECT_EQ(seen.read(), counting(cells));
 }
 
 TEST_F(Edges, WideOffsetsFollowTheSameRules) {

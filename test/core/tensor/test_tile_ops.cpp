@@ -165,12 +165,19 @@ struct LaneExchange {
             store_tile(window, down);
             load_tile(tile, make_tile_window(window, Across{}));
         }
-        store_tile(dense_window(tiles, 1), tile);
+        // A plain read sees the other lanes' stores too.
+        tile_elementwise_inout([](int& x) { ++x; }, tile);
+        store_tile(window, tile);
+        for (index_t i = get_lane_id(); i < cells / 2; i += warpSize) {
+            const index_t cell = get_warp_id() * (cells / 2) + i;
+            tiles[cells + cell] = lds[1 + cell];
+        }
     }
 };
 
 TEST_F(TileOps, LanesExchangeThroughLdsWithNoBarrier) {
-    expect_tile(tiles_after<LaneExchange>(2), 1, [](int i, int j) { return 8 * input_at(i, j); });
+    expect_tile(tiles_after<LaneExchange>(2), 1,
+                [](int i, int j) { return 8 * input_at(i, j) + 1; });
 }
 
 } // namespace
