@@ -6,9 +6,9 @@
 
 namespace ck_tile::detail {
 
-template <typename T, index_t Height, index_t Bk = 128>
+template <typename T, index_t Height>
 struct InterleaveKernel {
-    static constexpr index_t kBlockSize = Bk;
+    static constexpr index_t kBlockSize = 128;
     static constexpr index_t vector = 16 / sizeof(T);
     static constexpr index_t tile_columns = kBlockSize * vector;
 
