@@ -4,6 +4,7 @@
 #include "ck_tile/core/container/container_helper.hpp"
 #include "ck_tile/core/container/thread_buffer.hpp"
 #include "ck_tile/core/layout/address_transforms.hpp"
+#include "ck_tile/core/layout/coordinate.hpp"
 #include "ck_tile/core/layout/descriptor.hpp"
 #include "ck_tile/core/layout/distribution.hpp"
 #include "ck_tile/core/layout/encoding_builder.hpp"

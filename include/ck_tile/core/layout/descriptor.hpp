@@ -47,12 +47,17 @@ struct descriptor_interface {
     }
 
     template <typename Index = multi_index<Dims>>
-    CK_TILE_HOST_DEVICE constexpr auto calculate_offset(const Index& index) const {
+    CK_TILE_HOST_DEVICE constexpr auto calculate_offset(Index index) const {
         static_assert(Index::size() == Dims, "the index needs one entry per dimension");
+        return checked_locate(to_multi_index(index).data).offset;
+    }
+
+    /// locate(), for a descriptor whose size no view has checked.
+    CK_TILE_HOST_DEVICE constexpr auto checked_locate(const index_t* index) const {
         if (!is_wide<typename Descriptor::offset_type> && self().space() > (1LL << 31)) {
             stop("32-bit offsets are limited to 2147483648 elements: pass long_index_t lengths");
         }
-        return self().locate(to_multi_index(index).data).offset;
+        return self().locate(index);
     }
 
   private:
