@@ -1,12 +1,11 @@
 # The emulator: any C++20 compiler, with Boost.Context for its fibers.
 
 enable_language(CXX)
-find_package(Threads REQUIRED)
 find_package(Boost CONFIG QUIET COMPONENTS context)
 if(NOT Boost_FOUND)
-    message(FATAL_ERROR "The emulator needs Boost.Context: run script/install-deps cpu.")
+    message(FATAL_ERROR "The emulator needs Boost.Context: run script/install-deps cpu. To install "
+                        "only the headers, configure with -DCK_TILE_BUILD_PROGRAMS=OFF.")
 endif()
-target_link_libraries(ck_tile INTERFACE Boost::context Threads::Threads)
 
 set(ck_tile_language CXX)
 set(ck_tile_warnings -Wall -Wextra)

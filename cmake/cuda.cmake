@@ -7,17 +7,13 @@ if(NOT DEFINED ENV{CUDACXX})
     endif()
 endif()
 
-# The architecture and standard are plain flags, because older CMake knows neither 90a nor C++20.
+# The target carries the chips as plain flags, because older CMake does not know 90a.
 set(CMAKE_CUDA_ARCHITECTURES OFF)
 enable_language(CXX CUDA)
 
-set(flags ${ck_tile_targets})
-list(TRANSFORM flags REPLACE "^sm_90$" sm_90a)
-list(TRANSFORM flags REPLACE "^sm_(.+)$" "-gencode=arch=compute_\\1,code=sm_\\1")
-target_compile_options(ck_tile INTERFACE "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;${flags}>")
-
-list(GET flags 0 first_target)
+list(GET GPU_TARGETS 0 first_target)
+ck_tile_cuda_flags(${first_target} flags)
 set(ck_tile_language CUDA)
 set(ck_tile_warnings -Xcompiler=-Wall,-Wextra)
-set(ck_tile_check_command "${CMAKE_CUDA_COMPILER}" -std=c++20 -x cu ${first_target} -ptx -o /dev/null)
+set(ck_tile_check_command "${CMAKE_CUDA_COMPILER}" -std=c++20 -x cu ${flags} -ptx -o /dev/null)
 set(ck_tile_other_warp_size 64)

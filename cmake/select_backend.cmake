@@ -1,4 +1,4 @@
-# Sets ck_tile_backend and ck_tile_targets from CK_TILE_BACKEND, GPU_TARGETS and the GPU present.
+# Which back end and chips a project gets.
 
 function(ck_tile_backend_of target result)
     if(target MATCHES "^gfx(9|1[0-9])[0-9][0-9a-f](:[a-z]+[+-])*$")
@@ -13,26 +13,40 @@ function(ck_tile_backend_of target result)
     endif()
 endfunction()
 
-if(NOT CK_TILE_BACKEND MATCHES "^(hip|cuda|cpu|)$")
-    message(FATAL_ERROR "Unknown CK_TILE_BACKEND '${CK_TILE_BACKEND}': choose hip, cuda or cpu.")
-endif()
-
-set(ck_tile_backend "${CK_TILE_BACKEND}")
-set(ck_tile_targets "${GPU_TARGETS}")
-
-if(ck_tile_targets STREQUAL "")
-    execute_process(COMMAND "${PROJECT_SOURCE_DIR}/script/detect-target" ${ck_tile_backend}
-                    OUTPUT_VARIABLE ck_tile_targets OUTPUT_STRIP_TRAILING_WHITESPACE
-                    COMMAND_ERROR_IS_FATAL ANY)
-endif()
-
-foreach(target IN LISTS ck_tile_targets)
-    ck_tile_backend_of("${target}" backend)
-    if(NOT ck_tile_backend)
-        set(ck_tile_backend ${backend})
-    elseif(NOT backend STREQUAL ck_tile_backend)
-        message(FATAL_ERROR "Target '${target}' does not belong to the ${ck_tile_backend} back end.")
+# The back end that CK_TILE_BACKEND and GPU_TARGETS ask for; empty if neither is set.
+function(ck_tile_requested_backend result)
+    set(backend "${CK_TILE_BACKEND}")
+    if(NOT backend MATCHES "^(hip|cuda|cpu|)$")
+        message(FATAL_ERROR "Unknown CK_TILE_BACKEND '${backend}': choose hip, cuda or cpu.")
     endif()
-endforeach()
+    foreach(target IN LISTS GPU_TARGETS)
+        ck_tile_backend_of("${target}" owner)
+        if(NOT backend)
+            set(backend ${owner})
+        elseif(NOT owner STREQUAL backend)
+            message(FATAL_ERROR "Target '${target}' does not belong to the ${backend} back end.")
+        endif()
+    endforeach()
+    set(${result} "${backend}" PARENT_SCOPE)
+endfunction()
 
-message(STATUS "ck_tile: ${ck_tile_backend} back end for ${ck_tile_targets}")
+# The back end of the project's languages and compilers, whatever GPU the machine has.
+function(ck_tile_backend_of_compilers result)
+    ck_tile_rocm_of_compiler(rocm)
+    if(CMAKE_HIP_COMPILER_LOADED)
+        set(${result} hip PARENT_SCOPE)
+    elseif(CMAKE_CUDA_COMPILER_LOADED)
+        set(${result} cuda PARENT_SCOPE)
+    elseif(rocm OR CMAKE_CXX_COMPILER MATCHES "hipcc$")
+        set(${result} hip PARENT_SCOPE)
+    else()
+        set(${result} cpu PARENT_SCOPE)
+    endif()
+endfunction()
+
+# The GPU present, or else the usual chips. `backend` may be empty.
+function(ck_tile_detect_targets backend result)
+    execute_process(COMMAND "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../script/detect-target" ${backend}
+                    OUTPUT_VARIABLE targets OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+    set(${result} "${targets}" PARENT_SCOPE)
+endfunction()
