@@ -1,0 +1,47 @@
+"""Importing this builds and registers torch.ops.ck_tile. PyTorch caches the build."""
+
+import os
+import shlex
+from pathlib import Path
+
+import torch
+from torch.utils import cpp_extension
+
+_HERE = Path(__file__).resolve().parent
+_INCLUDES = [str(_HERE.parents[1] / "include"), str(_HERE.parent)]
+
+
+def _rocm_flags() -> list[str]:
+    """Chooses the chips. PyTorch's default is all that it knows, but a build has one warp size."""
+    chips = os.environ.get("PYTORCH_ROCM_ARCH", "").replace(";", " ").split()
+    if not chips:
+        devices = map(torch.cuda.get_device_properties, range(torch.cuda.device_count()))
+        chips = sorted({device.gcnArchName.split(":")[0] for device in devices})
+        os.environ["PYTORCH_ROCM_ARCH"] = ";".join(chips)
+    warp_sizes = {32 if chip.startswith("gfx1") else 64 for chip in chips}
+    if len(warp_sizes) != 1:
+        raise RuntimeError(f"set PYTORCH_ROCM_ARCH to chips of one warp size; found {chips}")
+    # PyTorch's hipify would rewrite the headers below extra_include_paths, so these go as flags.
+    includes = [shlex.quote(f"-I{path}") for path in _INCLUDES]
+    return [f"-DCK_TILE_WARP_SIZE={warp_sizes.pop()}", *includes]
+
+
+if not (torch.version.hip or torch.version.cuda):
+    raise ImportError("ck_tile_torch needs a ROCm or CUDA build of PyTorch")
+
+cpp_extension.load(
+    "ck_tile_torch",
+    [str(_HERE / "operators.cpp"), str(_HERE / "kernels.cu")],
+    extra_cflags=["-O1"],
+    extra_cuda_cflags=["-std=c++20", "-O3", *(_rocm_flags() if torch.version.hip else [])],
+    extra_include_paths=[] if torch.version.hip else _INCLUDES,
+    is_python_module=False,
+)
+
+add = torch.ops.ck_tile.add
+batched_transpose = torch.ops.ck_tile.batched_transpose
+
+torch.library.register_autograd("ck_tile::add", lambda _, grad: (grad, grad))
+torch.library.register_autograd(
+    "ck_tile::batched_transpose", lambda _, grad: batched_transpose(grad.contiguous())
+)
