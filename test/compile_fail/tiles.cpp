@@ -37,5 +37,11 @@ __global__ void kernel(float* data) {
     load_tile(plain);
 #elif CASE == 8 // CASE 8: shuffle_tile moves nothing between threads
     shuffle_tile(tile, load_tile(make_tile_window(plain, Other{})));
+#elif CASE == 9 // CASE 9: a slice cannot cut across threads
+    get_slice_tile(tile, sequence<0, 0>{}, sequence<8, 8>{});
+#elif CASE == 10 // CASE 10: a Y slice needs an origin and a length for each Y
+    tile.get_y_sliced_thread_data(sequence<3>{}, sequence<2>{});
+#elif CASE == 11 // CASE 11: a sweep needs one unpack count per dimension
+    sweep_tile(tile, [](auto...) {}, sequence<1, 3>{});
 #endif
 }

@@ -61,6 +61,111 @@ TEST_F(TileOps, SweepsVisitEachElementInRowMajorOrder) {
     expect_tile(tiles, 3, [](int i, int j) { return 8 + i / (rows / 2) * 4 + j % 4; });
 }
 
+struct Unpacks {
+    CK_TILE_DEVICE void operator()(int* tiles) const {
+        const auto input = load_dense<Reordered>(tiles);
+        auto output = make_static_distributed_tensor<int>(Layout{});
+        int count = 0;
+        const auto number_box = [&](auto... indices) {
+            static_assert(sizeof...(indices) == 4);
+            ((output(indices) = count++), ...);
+        };
+        sweep_tile<decltype(output)>(number_box, sequence<2, 2>{});
+        store_tile(dense_window(tiles, 1), output);
+
+        const auto swap = [&](auto left, auto right) {
+            output(left) = input[right];
+            output(right) = input[left];
+        };
+        sweep_tile(input, swap, sequence<1, 2>{});
+        store_tile(dense_window(tiles, 2), output);
+
+        const tile_sweeper each{output, [&](auto index) { output(index) = input[index]; }};
+        const auto pairs = tile_sweeper{input, swap, sequence<1, 2>{}};
+        static_assert(decltype(each)::get_num_of_access() == 8 &&
+                      decltype(pairs)::get_num_of_access() == 4);
+        each();
+        pairs(number<1>{});
+        store_tile(dense_window(tiles, 3), output);
+
+        auto masked = input;
+        set_tile_if(masked, -1.5f, [](auto x) { return x.at(number<0>{}) < 2 * x[1]; });
+        store_tile(dense_window(tiles, 4), masked);
+    }
+};
+
+TEST_F(TileOps, SweepsWithUnpacksAndMasks) {
+    const std::vector<int> tiles = tiles_after<Unpacks>(5);
+    expect_tile(tiles, 1, [](int i, int j) { return j % 4 / 2 * 4 + i / (rows / 2) * 2 + j % 2; });
+    expect_tile(tiles, 2, [](int i, int j) { return input_at(i, j ^ 1); });
+    expect_tile(tiles, 3,
+                [](int i, int j) { return input_at(i, i < rows / 2 && j % 4 >= 2 ? j ^ 1 : j); });
+    expect_tile(tiles, 4, [](int i, int j) { return i < 2 * j ? -1 : input_at(i, j); });
+}
+
+struct Slices {
+    CK_TILE_DEVICE void operator()(int* tiles) const {
+        using Stepped = tile_layout<tile_dim<by::step<2>, by::warp<2>, by::lane<rows / 4>>,
+                                    tile_dim<by::step<4>, by::lane<4>>>;
+        auto tile = load_dense<Stepped>(tiles);
+        const auto part = get_slice_tile(tile, sequence<rows / 2, 4>{}, sequence<rows, 16>{});
+        static_assert(
+            std::is_same_v<decltype(part)::StaticTileDistribution,
+                           tile_layout<tile_dim<by::step<1>, by::warp<2>, by::lane<rows / 4>>,
+                                       tile_dim<by::step<3>, by::lane<4>>>>);
+        set_slice_tile(tile, cast_tile<float>(part), sequence<0, 0>{}, sequence<rows / 2, 12>{});
+        store_tile(dense_window(tiles, 1), tile);
+
+        auto moved = dense_window(tiles, 2);
+        move_tile_window(moved, sequence<5, 5>{});
+        const auto window = get_slice_tile(moved, sequence<3, 1>{}, sequence<3 + rows / 2, 13>{});
+        static_assert(std::is_same_v<decltype(window.get_window_lengths()),
+                                     tuple<number<rows / 2>, number<12>>>);
+        store_tile(window, part);
+    }
+};
+
+TEST_F(TileOps, SlicesOfTilesAndWindows) {
+    const std::vector<int> tiles = tiles_after<Slices>(3);
+    expect_tile(tiles, 1, [](int i, int j) {
+        return i < rows / 2 && j < 12 ? input_at(i + rows / 2, j + 4) : input_at(i, j);
+    });
+    expect_tile(tiles, 2, [](int i, int j) {
+        const bool inside = 3 <= i && i < 3 + rows / 2 && 1 <= j && j < 13;
+        return inside ? input_at(i - 3 + rows / 2, j + 3) : poison;
+    });
+}
+
+/// The index maps in device code, where each thread names the cells that it holds.
+struct IndexMaps {
+    CK_TILE_DEVICE void operator()(int* tiles) const {
+        constexpr auto to_xs = Layout::get_ps_ys_to_xs_adaptor();
+        constexpr auto slots = Layout::get_ys_to_d_descriptor();
+        using Curve = space_filling_curve<sequence<2, 4>, sequence<0, 1>, sequence<1, 1>>;
+        const auto ps = make_cluster_descriptor(make_tuple(2, get_block_size() / 2))
+                            .calculate_bottom_index({get_thread_id()});
+        const auto descriptor = make_naive_tensor_descriptor_packed(Lengths{});
+        auto point = make_tensor_adaptor_coordinate(to_xs, {ps[0], ps[1], 0, 0});
+        auto place = make_tensor_coordinate(descriptor, point.get_bottom_index());
+        static_for<0, 8, 1>{}([&](auto i) {
+            if (coordinate_has_valid_offset(descriptor, place)) {
+                tiles[cells + place.get_offset()] = slots.calculate_offset(Curve::get_index(i));
+            }
+            if constexpr (i < 7) {
+                multi_index<2> step;
+                move_tensor_adaptor_coordinate(
+                    to_xs, point, container_concat(multi_index<2>{}, Curve::get_forward_step(i)), step);
+                move_tensor_coordinate(descriptor, place, step);
+            }
+        });
+    }
+};
+
+TEST_F(TileOps, IndexMapsAgreeWithTheDistribution) {
+    expect_tile(tiles_after<IndexMaps>(2), 1,
+                [](int i, int j) { return i / (rows / 2) * 4 + j % 4; });
+}
+
 struct Elementwise {
     CK_TILE_DEVICE void operator()(int* tiles) const {
         auto tile = load_dense(tiles);

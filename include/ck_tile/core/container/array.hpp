@@ -5,6 +5,22 @@
 
 namespace ck_tile {
 
+template <typename... Ts>
+struct tuple;
+
+namespace detail {
+
+/// Whether T is a sequence or a tuple of N integers.
+template <typename T, index_t N>
+inline constexpr bool is_index_list = false;
+template <index_t... Is, index_t N>
+inline constexpr bool is_index_list<sequence<Is...>, N> = sizeof...(Is) == N;
+template <typename... Ts, index_t N>
+inline constexpr bool is_index_list<tuple<Ts...>, N> =
+    sizeof...(Ts) == N && (std::is_convertible_v<Ts, index_t> && ...);
+
+} // namespace detail
+
 template <typename T, index_t N>
 struct array {
     using value_type = T;
@@ -22,6 +38,11 @@ struct array {
             }
         }
     }
+
+    /// A multi_index can be given as a sequence or a tuple.
+    template <typename List>
+        requires(detail::is_index_list<List, N> && std::is_same_v<T, index_t>)
+    CK_TILE_HOST_DEVICE constexpr array(List list) : array(to_multi_index(list)) {}
 
     CK_TILE_HOST_DEVICE static constexpr index_t size() { return N; }
     CK_TILE_HOST_DEVICE static constexpr bool is_static() { return false; }
@@ -108,6 +129,11 @@ CK_TILE_HOST_DEVICE constexpr multi_index<N> to_multi_index(const multi_index<N>
         requires(Other::size() == N)                                                               \
     CK_TILE_HOST_DEVICE constexpr multi_index<N> operator OP(multi_index<N> a, const Other & b) {  \
         return a ASSIGN b;                                                                         \
+    } \
+    template <typename List, index_t N> \
+        requires(detail::is_index_list<List, N>) \
+    CK_TILE_HOST_DEVICE constexpr multi_index<N> operator OP(List a, const multi_index<N>& b) { \
+        return to_multi_index(a) OP b; \
     }
 CK_TILE_DETAIL_INDEX_ARITHMETIC(+, +=)
 CK_TILE_DETAIL_INDEX_ARITHMETIC(-, -=)

@@ -1,7 +1,7 @@
 // Transforms that fit a layout to the hardware at run time: to memory sectors and to LDS banks.
 #pragma once
 
-#include "ck_tile/core/layout/index_math.hpp"
+#include "ck_tile/core/layout/index_map.hpp"
 
 namespace ck_tile {
 namespace detail {
@@ -53,15 +53,15 @@ CK_TILE_HOST_DEVICE constexpr auto make_align_transform(index_t rows, index_t co
                                                         long_index_t pitch, index_t phase,
                                                         number<Alignment>) {
     static_assert(is_power_of_two_integer(Alignment), "the alignment must be a power of two");
-    return detail::align_transform<Alignment>{rows, columns,
-                                              static_cast<index_t>(pitch & (Alignment - 1)), phase};
+    return detail::as_transform(detail::align_transform<Alignment>{rows, columns,
+                                              static_cast<index_t>(pitch & (Alignment - 1)), phase});
 }
 
 /// l = u xor ((u >> shift) & mask), for shift >= 1. Vectors survive, so the mask must be a
 /// multiple of their length.
 CK_TILE_HOST_DEVICE constexpr auto make_swizzle_transform(index_t length, index_t shift,
                                                           index_t mask) {
-    return detail::swizzle_transform{length, shift, mask};
+    return detail::as_transform(detail::swizzle_transform{length, shift, mask});
 }
 
 /// How many elements `pointer` lies past a multiple of Alignment elements.

@@ -48,13 +48,7 @@ template <typename Descriptor, index_t Dims, typename Offset>
 CK_TILE_HOST_DEVICE constexpr bool
 coordinate_has_valid_offset(const Descriptor& descriptor,
                             const detail::tensor_coordinate<Dims, Offset>& coordinate) {
-    const auto lengths = to_multi_index(descriptor.get_lengths());
-    bool valid = coordinate.found.valid;
-    CK_TILE_DETAIL_UNROLL
-    for (index_t i = 0; i < Dims; ++i) {
-        valid = valid && detail::is_below(coordinate.index[i], lengths[i]);
-    }
-    return valid;
+    return coordinate.found.valid && detail::is_within(coordinate.index, descriptor.get_lengths());
 }
 
 } // namespace ck_tile

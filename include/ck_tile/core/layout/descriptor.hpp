@@ -35,12 +35,16 @@ struct descriptor_interface {
         }
     }
 
+    /// The product of the lengths.
+    CK_TILE_HOST_DEVICE constexpr auto get_element_size() const {
+        return as_size(long_product(self().get_lengths(), iota<Dims>{}));
+    }
+
     /// A long_index_t, or a constant if the lengths and strides are.
     CK_TILE_HOST_DEVICE constexpr auto get_element_space_size() const {
         using size = decltype(self().space());
         if constexpr (is_constant<size>) {
-            return std::conditional_t<size::value <= INT32_MAX, number<static_or_zero<size>>,
-                                      size>{};
+            return as_size(size{});
         } else {
             return self().space();
         }

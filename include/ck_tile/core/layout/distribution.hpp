@@ -3,6 +3,8 @@
 #pragma once
 
 #include "ck_tile/core/container/container_helper.hpp"
+#include "ck_tile/core/layout/adaptor.hpp"
+#include "ck_tile/core/layout/descriptor.hpp"
 #include "ck_tile/core/layout/distribution_table.hpp"
 
 namespace ck_tile {
@@ -60,6 +62,16 @@ inline constexpr distribution_table table_of{flat_encoding{
     flattened<typename Encoding::Ps2RHssMinor>::counts, to_list(typename Encoding::Ys2RHsMajor{}),
     to_list(typename Encoding::Ys2RHsMinor{})}};
 
+template <typename Encoding>
+inline constexpr bool check_encoding = check_factor<table_of<Encoding>.fault, table_of<Encoding>.fault_major, table_of<Encoding>.fault_minor>::passed;
+
+template <typename Encoding, index_t... Ys>
+CK_TILE_HOST_DEVICE constexpr auto y_lengths(sequence<Ys...>) {
+    return sequence<table_of<Encoding>.factors[table_of<Encoding>.y_factors.at[Ys]].length...>{};
+}
+template <typename Encoding>
+using y_lengths_of = decltype(y_lengths<Encoding>(iota<Encoding::NDimY>{}));
+
 template <typename Encoding, index_t Dim, typename Ks = iota<table_of<Encoding>.span(Dim).size>>
 struct span_of;
 template <typename Encoding, index_t Dim, index_t... Ks>
@@ -95,6 +107,32 @@ CK_TILE_HOST_DEVICE constexpr void add_thread_part([[maybe_unused]] const index_
     }
 }
 
+/// The index map from (Ps, Ys) to Xs.
+template <typename Distribution, typename Encoding = typename Distribution::DstrEncode,
+          typename Ps = iota<Encoding::NDimP>, typename Ys = iota<Encoding::NDimY>>
+struct ps_ys_to_xs;
+template <typename Distribution, typename Encoding, index_t... Ps, index_t... Ys>
+struct ps_ys_to_xs<Distribution, Encoding, sequence<Ps...>, sequence<Ys...>> {
+    static constexpr index_t num_lower = Encoding::NDimX;
+    static constexpr index_t num_upper = sizeof...(Ps) + sizeof...(Ys);
+    static constexpr bool is_static = true;
+
+    template <index_t Y>
+    static constexpr factor y = table_of<Encoding>.factors[table_of<Encoding>.y_factors.at[Y]];
+
+    CK_TILE_HOST_DEVICE static constexpr auto get_upper_lengths() {
+        return tuple<number<table_of<Encoding>.p_lengths.at[Ps]>..., number<y<Ys>.length>...>{};
+    }
+    CK_TILE_HOST_DEVICE static constexpr bool lower(const index_t* up, index_t* low) {
+        const auto first = Distribution::calculate_index(multi_index<sizeof...(Ps)>(up[Ps]...));
+        for (index_t dim = 0; dim < num_lower; ++dim) {
+            low[dim] = first[dim];
+        }
+        ((low[number<y<Ys>.dim>::value] += up[sizeof...(Ps) + Ys] * number<y<Ys>.weight>::value), ...);
+        return true;
+    }
+};
+
 } // namespace detail
 
 template <typename Encoding>
@@ -107,9 +145,7 @@ struct tile_distribution {
 
     static_assert(NDimP == 1 || NDimP == 2,
                   "a distribution has one partition index (lane) or two (warp, lane)");
-    static_assert(detail::check_factor<detail::table_of<Encoding>.fault,
-                                       detail::table_of<Encoding>.fault_major,
-                                       detail::table_of<Encoding>.fault_minor>::passed);
+    static_assert(detail::check_encoding<Encoding>);
 
     CK_TILE_HOST_DEVICE static constexpr bool is_static() { return true; }
     CK_TILE_HOST_DEVICE static constexpr index_t get_num_of_dimension_x() { return NDimX; }
@@ -124,6 +160,15 @@ struct tile_distribution {
     }
     CK_TILE_HOST_DEVICE static constexpr auto get_distributed_spans() {
         return spans(detail::iota<NDimX>{});
+    }
+
+    /// From a Y index to its buffer slot.
+    CK_TILE_HOST_DEVICE static constexpr auto get_ys_to_d_descriptor() {
+        return make_naive_tensor_descriptor_packed(detail::y_lengths_of<Encoding>{});
+    }
+    /// From a partition index followed by a Y index to the X index.
+    CK_TILE_HOST_DEVICE static constexpr auto get_ps_ys_to_xs_adaptor() {
+        return detail::tensor_adaptor<detail::ps_ys_to_xs<tile_distribution>>{};
     }
 
     /// The X index of a thread's first element.

@@ -109,6 +109,16 @@ CK_TILE_HOST_DEVICE constexpr auto as_long(T x) {
     }
 }
 
+/// A 64-bit size, as a number if it is a constant that fits one.
+template <typename T>
+CK_TILE_HOST_DEVICE constexpr auto as_size([[maybe_unused]] T size) {
+    if constexpr (is_constant<T>) {
+        return std::conditional_t<T::value <= INT32_MAX, number<static_or_zero<T>>, T>{};
+    } else {
+        return size;
+    }
+}
+
 template <typename T>
 CK_TILE_HOST_DEVICE constexpr auto as_divisor(T x) {
     if constexpr (std::is_same_v<T, fast_divisor>) {
@@ -136,6 +146,18 @@ template <typename Lengths, index_t... Is>
 CK_TILE_HOST_DEVICE constexpr auto long_product([[maybe_unused]] const Lengths& lengths,
                                                 sequence<Is...>) {
     return (long_number<1>{} * ... * as_long(lengths[number<Is>{}]));
+}
+
+template <index_t Dims, typename Lengths>
+CK_TILE_HOST_DEVICE constexpr bool is_within(const multi_index<Dims>& index,
+                                             const Lengths& lengths) {
+    const multi_index<Dims> ends = to_multi_index(lengths);
+    bool within = true;
+    CK_TILE_DETAIL_UNROLL
+    for (index_t i = 0; i < Dims; ++i) {
+        within = within && is_below(index[i], ends[i]);
+    }
+    return within;
 }
 
 /// The positions after I in a list of N.

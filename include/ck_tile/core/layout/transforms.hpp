@@ -1,12 +1,7 @@
-// Transforms map upper (new) indices to lower (old) ones. Each has
-//   num_lower, num_upper     its dimensions on either side;
-//   is_static                whether its type holds all of its values;
-//   get_upper_lengths()      a tuple;
-//   lower(up, low)           the map, which returns whether the position is valid;
-//   lift(low, up)            the upper dimensions' facts, given the lower ones'.
+// The transforms: index maps from which descriptors and adaptors are built.
 #pragma once
 
-#include "ck_tile/core/layout/index_math.hpp"
+#include "ck_tile/core/layout/index_map.hpp"
 
 namespace ck_tile {
 namespace detail {
@@ -38,9 +33,9 @@ struct shift_transform {
 
 template <unsigned Rules, typename Length, typename Shift, typename End = number<0>>
 CK_TILE_HOST_DEVICE constexpr auto make_shift(Length length, Shift shift, End end = {}) {
-    return shift_transform<Rules, decltype(as_index(length)), decltype(as_index(shift)),
+    return as_transform(shift_transform<Rules, decltype(as_index(length)), decltype(as_index(shift)),
                            decltype(as_index(end))>{as_index(length), as_index(shift),
-                                                    as_index(end)};
+                                                    as_index(end)});
 }
 
 /// l = the sum of u[i] * coefficient[i]. The last dimension keeps vectors that divide LastVector.
@@ -74,7 +69,7 @@ CK_TILE_HOST_DEVICE constexpr auto make_unmerge(const Lengths& lengths, sequence
     constexpr index_t last = static_or_zero<element_t<count - 1, Lengths>>;
     auto weights =
         ck_tile::make_tuple(as_index(long_product(lengths, positions_after<Dims, count>{}))...);
-    return embed_transform<(last > 0 ? last : 1), Lengths, decltype(weights)>{lengths, weights};
+    return as_transform(embed_transform<(last > 0 ? last : 1), Lengths, decltype(weights)>{lengths, weights});
 }
 
 /// l = the row-major digits of u. Trailing holds the divisors: all lower lengths but the first.
@@ -109,8 +104,8 @@ struct merge_transform {
 template <typename Lengths, index_t... Is>
 CK_TILE_HOST_DEVICE constexpr auto make_merge(const Lengths& lengths, sequence<Is...>) {
     auto length = as_index(long_product(lengths, iota<Lengths::size()>{}));
-    return merge_transform<decltype(length), decltype(as_divisor(lengths[number<Is>{}]))...>{
-        length, ck_tile::make_tuple(as_divisor(lengths[number<Is>{}])...)};
+    return as_transform(merge_transform<decltype(length), decltype(as_divisor(lengths[number<Is>{}]))...>{
+        length, ck_tile::make_tuple(as_divisor(lengths[number<Is>{}])...)});
 }
 
 /// l = index, from no upper dimension.
@@ -240,7 +235,7 @@ CK_TILE_HOST_DEVICE constexpr auto make_embed_transform(Lengths lengths,
                   "an embed transform needs one coefficient per length");
     auto ls = detail::as_indices(lengths);
     auto ks = detail::as_indices(coefficients);
-    return detail::embed_transform<1, decltype(ls), decltype(ks)>{ls, ks};
+    return detail::as_transform(detail::embed_transform<1, decltype(ls), decltype(ks)>{ls, ks});
 }
 
 template <typename Lengths>
@@ -265,13 +260,13 @@ CK_TILE_HOST_DEVICE constexpr auto make_merge_transform_v3_division_mod(Lengths 
 
 template <typename Index>
 CK_TILE_HOST_DEVICE constexpr auto make_freeze_transform(Index index) {
-    return detail::freeze_transform<decltype(detail::as_index(index))>{detail::as_index(index)};
+    return detail::as_transform(detail::freeze_transform<decltype(detail::as_index(index))>{detail::as_index(index)});
 }
 
 template <typename Lengths>
 CK_TILE_HOST_DEVICE constexpr auto make_replicate_transform(Lengths lengths) {
     auto ls = detail::as_indices(lengths);
-    return detail::replicate_transform<decltype(ls)>{ls};
+    return detail::as_transform(detail::replicate_transform<decltype(ls)>{ls});
 }
 
 template <typename Length>
@@ -284,14 +279,14 @@ CK_TILE_HOST_DEVICE constexpr auto make_xor_transform(Lengths lengths) {
     static_assert(Lengths::size() == 2, "an xor transform takes two lengths");
     auto rows = detail::as_index(lengths[number<0>{}]);
     auto columns = detail::as_divisor(lengths[number<1>{}]);
-    return detail::xor_transform<decltype(rows), decltype(columns)>{rows, columns};
+    return detail::as_transform(detail::xor_transform<decltype(rows), decltype(columns)>{rows, columns});
 }
 
 template <typename Modulus, typename Length>
 CK_TILE_HOST_DEVICE constexpr auto make_modulo_transform(Modulus modulus, Length length) {
     auto m = detail::as_divisor(modulus);
     auto n = detail::as_index(length);
-    return detail::modulo_transform<decltype(m), decltype(n)>{m, n};
+    return detail::as_transform(detail::modulo_transform<decltype(m), decltype(n)>{m, n});
 }
 
 } // namespace ck_tile

@@ -4,6 +4,7 @@
 #include "ck_tile/core/arch/arch.hpp"
 #include "ck_tile/core/container/thread_buffer.hpp"
 #include "ck_tile/core/layout/distribution.hpp"
+#include "ck_tile/core/utility/functional.hpp"
 
 namespace ck_tile {
 namespace detail {
@@ -15,6 +16,42 @@ struct check_lanes {
         "the distribution has more lanes than a warp: on NVIDIA, compile a kernel written "
         "for 64 lanes with -DCK_TILE_WARP_SIZE=64");
     static constexpr bool passed = true;
+};
+
+/// A box of the Y space, whose elements are numbered in row-major order.
+template <typename Ys, typename Origins, typename Lengths, typename Members = iota<product(Lengths{})>>
+struct y_box;
+template <typename Ys, typename Origins, typename Lengths, index_t... Members>
+struct y_box<Ys, Origins, Lengths, sequence<Members...>> {
+    static constexpr index_t size = sizeof...(Members);
+
+    CK_TILE_HOST_DEVICE static constexpr bool fits() {
+        bool inside = Origins::size() == Ys::size() && Lengths::size() == Ys::size();
+        for (index_t y = 0; inside && y < Ys::size(); ++y) {
+            inside = Origins::at(y) >= 0 && Origins::at(y) + Lengths::at(y) <= Ys::at(y);
+        }
+        return inside;
+    }
+    CK_TILE_HOST_DEVICE static constexpr index_t slot_of(index_t member) {
+        static_assert(fits(), "a Y slice needs an origin and a length for each Y, within its range");
+        index_t slot = 0;
+        for (index_t y = 0; y < Lengths::size(); ++y) {
+            slot = slot * Ys::at(y) + Origins::at(y) + digit<Lengths, iota<Lengths::size()>>(member, y);
+        }
+        return slot;
+    }
+
+    template <typename T>
+    CK_TILE_HOST_DEVICE CK_TILE_DETAIL_FORCE_INLINE static constexpr auto get(const T* slots) {
+        thread_buffer<T, size> part;
+        CK_TILE_DETAIL_FOR_EACH(part.data[Members] = slots[number<slot_of(Members)>::value]);
+        return part;
+    }
+    template <typename T, typename Buffer>
+    CK_TILE_HOST_DEVICE CK_TILE_DETAIL_FORCE_INLINE static constexpr void set(T* slots, const Buffer& part) {
+        static_assert(Buffer::size() == size, "the buffer must have as many elements as the Y slice");
+        CK_TILE_DETAIL_FOR_EACH(slots[number<slot_of(Members)>::value] = part[number<Members>{}]);
+    }
 };
 
 } // namespace detail
@@ -61,6 +98,16 @@ struct static_distributed_tensor {
 
     CK_TILE_HOST_DEVICE constexpr const auto& get_thread_buffer() const { return thread_buf_; }
     CK_TILE_HOST_DEVICE constexpr auto& get_thread_buffer() { return thread_buf_; }
+
+    /// A box of the Y space, given as two sequences, as a row-major thread_buffer.
+    template <typename Origins, typename Lengths>
+    CK_TILE_HOST_DEVICE constexpr auto get_y_sliced_thread_data(Origins, Lengths) const {
+        return detail::y_box<detail::y_lengths_of<encoding>, Origins, Lengths>::get(thread_buf_.data);
+    }
+    template <typename Origins, typename Lengths, typename Buffer>
+    CK_TILE_HOST_DEVICE constexpr void set_y_sliced_thread_data(Origins, Lengths, const Buffer& part) {
+        detail::y_box<detail::y_lengths_of<encoding>, Origins, Lengths>::set(thread_buf_.data, part);
+    }
 
     /// `Index` is a tuple with one tile_distributed_index per dimension.
     template <typename Index>

@@ -8,34 +8,95 @@ namespace ck_tile {
 
 /// Calls f(tile_distributed_index<digits...>{}) for each digit combination, the last fastest.
 template <index_t... Lengths, typename F>
-CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void sweep_tile_span(tile_distributed_span<Lengths...>,
-                                                                F&& f) {
+CK_TILE_HOST_DEVICE CK_TILE_DETAIL_FORCE_INLINE constexpr void
+sweep_tile_span(tile_distributed_span<Lengths...>, F&& f) {
     using nest = detail::nest<sequence<Lengths...>, detail::iota<sizeof...(Lengths)>>;
     nest::template run<tile_distributed_index>(f, detail::iota<(Lengths * ... * 1)>{});
 }
 
 namespace detail {
 
-template <typename Encoding, typename F, typename... Outer>
-CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void sweep_from(F& f, Outer...) {
-    if constexpr (sizeof...(Outer) == Encoding::NDimX) {
-        f(tuple<Outer...>{});
-    } else {
-        sweep_tile_span(typename span_of<Encoding, sizeof...(Outer)>::type{},
-                        [&](auto index) { sweep_from<Encoding>(f, Outer{}..., index); });
+template <typename Tile>
+using no_unpacks = uniform_sequence_gen_t<encoding_of<Tile>::NDimX, 1>;
+
+template <typename Encoding, index_t Dim>
+using span_lengths = typename span_of<Encoding, Dim>::type::Impl;
+
+/// Index number Flat of a span.
+template <typename Lengths, index_t Flat>
+using span_index =
+    typename nest<Lengths, iota<Lengths::size()>>::template index<tile_distributed_index, Flat>;
+
+/// A thread's elements in boxes of Unpacks, one box per call.
+template <typename Encoding, typename Unpacks, typename Dims = iota<Encoding::NDimX>>
+struct sweep;
+template <typename Encoding, typename Unpacks, index_t... Dims>
+struct sweep<Encoding, Unpacks, sequence<Dims...>> {
+    static_assert(Unpacks::size() == sizeof...(Dims) &&
+                      ((Unpacks::at(Dims) > 0 &&
+                        product(span_lengths<Encoding, Dims>{}) % Unpacks::at(Dims) == 0) &&
+                       ...),
+                  "a sweep needs one unpack count per dimension, which divides the number of "
+                  "elements that a thread holds along it");
+    using order = sequence<Dims...>;
+    using boxes = sequence<(product(span_lengths<Encoding, Dims>{}) / Unpacks::at(Dims))...>;
+    static constexpr index_t calls = product(boxes{});
+
+    template <index_t Call, index_t Member>
+    struct element {
+        using index = tuple<span_index<span_lengths<Encoding, Dims>,
+                                       digit<boxes, order>(Call, Dims) * Unpacks::at(Dims) +
+                                           digit<Unpacks, order>(Member, Dims)>...>;
+    };
+
+    template <index_t Call, typename F, index_t... Members>
+    CK_TILE_HOST_DEVICE CK_TILE_DETAIL_FORCE_INLINE static constexpr void
+    visit(F& f, sequence<Members...>) {
+        CK_TILE_DETAIL_CALL(f, typename element<Call, Members>::index{}...);
     }
-}
+    template <typename F, index_t... Calls>
+    CK_TILE_HOST_DEVICE CK_TILE_DETAIL_FORCE_INLINE static constexpr void run(F& f,
+                                                                              sequence<Calls...>) {
+        CK_TILE_DETAIL_FOR_EACH(visit<Calls>(f, iota<product(Unpacks{})>{}));
+    }
+};
 
 } // namespace detail
 
-/// Calls f(index) for each of the thread's elements, with dimension 0 outermost.
-template <detail::tile Tile, typename F>
-CK_TILE_DEVICE void sweep_tile(F&& f) {
-    detail::sweep_from<detail::encoding_of<Tile>>(f);
+/// Calls f(index) for each of the thread's elements, with dimension 0 outermost. With Unpacks of
+/// sequence<a, b>, each call gets the a * b indices of a box, in row-major order.
+template <detail::tile Tile, typename F, typename Unpacks = detail::no_unpacks<Tile>>
+CK_TILE_HOST_DEVICE constexpr void sweep_tile(F&& f, Unpacks = {})
+    requires detail::is_sequence_type<Unpacks>
+{
+    using sweep = detail::sweep<detail::encoding_of<Tile>, Unpacks>;
+    sweep::run(f, detail::iota<sweep::calls>{});
 }
-template <detail::tile Tile, typename F>
-CK_TILE_DEVICE void sweep_tile(const Tile&, F&& f) {
-    detail::sweep_from<detail::encoding_of<Tile>>(f);
+template <detail::tile Tile, typename F, typename Unpacks = detail::no_unpacks<Tile>>
+CK_TILE_HOST_DEVICE constexpr void sweep_tile(const Tile&, F&& f, Unpacks unpacks = {}) {
+    sweep_tile<Tile>(f, unpacks);
 }
+
+/// A sweep whose calls can also be made one at a time, to interleave them with other work.
+template <typename Tile, typename F, typename Unpacks = detail::no_unpacks<Tile>>
+class tile_sweeper {
+  public:
+    CK_TILE_HOST_DEVICE constexpr tile_sweeper(const Tile&, F f, Unpacks = {}) : f_(f) {}
+
+    CK_TILE_HOST_DEVICE static constexpr index_t get_num_of_access() { return sweep::calls; }
+
+    CK_TILE_HOST_DEVICE constexpr void operator()() const {
+        sweep::run(f_, detail::iota<sweep::calls>{});
+    }
+    template <index_t Call>
+    CK_TILE_HOST_DEVICE constexpr void operator()(number<Call>) const {
+        static_assert(0 <= Call && Call < sweep::calls, "the sweep has no call of this number");
+        sweep::run(f_, sequence<Call>{});
+    }
+
+  private:
+    using sweep = detail::sweep<detail::encoding_of<Tile>, Unpacks>;
+    F f_;
+};
 
 } // namespace ck_tile

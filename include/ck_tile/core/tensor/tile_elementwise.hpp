@@ -4,7 +4,7 @@
 
 #include "ck_tile/core/numeric/math.hpp"
 #include "ck_tile/core/numeric/type_convert.hpp"
-#include "ck_tile/core/tensor/static_distributed_tensor.hpp"
+#include "ck_tile/core/tensor/sweep_tile.hpp"
 
 namespace ck_tile {
 namespace detail {
@@ -72,6 +72,18 @@ CK_TILE_DEVICE void set_tile(Tile& tile, T value) {
     const auto plain = static_cast<typename detail::plain<T>::type>(value);
     tile_elementwise_inout([&](auto& x) { x = type_convert<remove_cvref_t<decltype(x)>>(plain); },
                            tile);
+}
+
+/// Sets the elements for which predicate(x) holds, where x is the multi_index within the tile.
+template <detail::tile Tile, typename T, typename Predicate>
+CK_TILE_DEVICE void set_tile_if(Tile& tile, T value, Predicate predicate) {
+    const auto converted =
+        type_convert<typename Tile::DataType>(static_cast<typename detail::plain<T>::type>(value));
+    sweep_tile(tile, [&](auto index) {
+        if (predicate(get_x_indices_from_distributed_indices(Tile::get_tile_distribution(), index))) {
+            tile(index) = converted;
+        }
+    });
 }
 
 template <typename Tile>
