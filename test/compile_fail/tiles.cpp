@@ -20,24 +20,24 @@ __global__ void kernel(float* data) {
 #if CASE == 0
     store_tile(window, tile);
     store_tile(plain, load_tile(make_tile_window(plain, Other{})));
-#elif CASE == 1 // CASE 1: no P or Y owns the factor
+#elif CASE == 1  // CASE 1: no P or Y owns the factor
     make_tile_window(plain, WithYs<sequence<>, sequence<>>{});
-#elif CASE == 2 // CASE 2: has two owners
+#elif CASE == 2  // CASE 2: has two owners
     make_tile_window(plain, WithYs<sequence<2, 2>, sequence<0, 1>>{});
-#elif CASE == 3 // CASE 3: the encoding has no factor
+#elif CASE == 3  // CASE 3: the encoding has no factor
     make_tile_window(plain, WithYs<sequence<2>, sequence<2>>{});
-#elif CASE == 4 // CASE 4: -DCK_TILE_WARP_SIZE=64
+#elif CASE == 4  // CASE 4: -DCK_TILE_WARP_SIZE=64
     make_tile_window(plain,
                      tile_layout<tile_dim<by::lane<2>>, tile_dim<by::lane<get_warp_size()>>>{});
-#elif CASE == 5 // CASE 5: the same element type: use cast_tile
+#elif CASE == 5  // CASE 5: the same element type: use cast_tile
     store_tile(plain, cast_tile<half_t>(tile));
-#elif CASE == 6 // CASE 6: must have the same distribution
+#elif CASE == 6  // CASE 6: must have the same distribution
     store_tile(make_tile_window(plain, Other{}), tile);
-#elif CASE == 7 // CASE 7: cannot load from a window with no distribution
+#elif CASE == 7  // CASE 7: cannot load from a window with no distribution
     load_tile(plain);
-#elif CASE == 8 // CASE 8: shuffle_tile moves nothing between threads
+#elif CASE == 8  // CASE 8: shuffle_tile moves nothing between threads
     shuffle_tile(tile, load_tile(make_tile_window(plain, Other{})));
-#elif CASE == 9 // CASE 9: a slice cannot cut across threads
+#elif CASE == 9  // CASE 9: a slice cannot cut across threads
     get_slice_tile(tile, sequence<0, 0>{}, sequence<8, 8>{});
 #elif CASE == 10 // CASE 10: a Y slice needs an origin and a length for each Y
     tile.get_y_sliced_thread_data(sequence<3>{}, sequence<2>{});

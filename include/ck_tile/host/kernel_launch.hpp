@@ -7,6 +7,7 @@
 #include "ck_tile/host/stream_config.hpp"
 #include "ck_tile/host/timer.hpp"
 
+#include <cstdio>
 #include <stdexcept>
 #include <string>
 
@@ -26,18 +27,69 @@ CK_TILE_HOST auto bind_kernel(dim3 grid, dim3 block, std::size_t lds_bytes, Args
     };
 }
 
-template <typename Timer, typename Group>
-CK_TILE_HOST float time_group(const stream_config& config, const Group& group) {
+/// Empties the data caches by writing a larger buffer. DeviceMem would slow every launch's compile.
+class cache_evictor {
+  public:
+    cache_evictor() = default;
+    cache_evictor(const cache_evictor&) = delete;
+    cache_evictor& operator=(const cache_evictor&) = delete;
+    ~cache_evictor() {
+        if (scratch_ != nullptr) {
+            static_cast<void>(hipFree(scratch_));
+        }
+    }
+
+    void evict(hipStream_t stream) {
+        // Twice the last level of an MI300, or of a common CPU.
+        constexpr std::size_t bytes = std::size_t{arch::is_emulated ? 64 : 512} << 20;
+        if (scratch_ == nullptr) {
+            hip_check_error(hipMalloc(&scratch_, bytes), "cannot allocate memory for flush_cache_");
+        }
+        hip_check_error(hipMemsetAsync(scratch_, 0, bytes, stream), "cannot flush the caches");
+    }
+
+  private:
+    void* scratch_ = nullptr;
+};
+
+/// The mean time of group(), without that of prepare() or of evicting the caches. With `Prepared`
+/// or an eviction each run is timed alone; otherwise they are timed back to back.
+template <typename Timer, bool Prepared, typename Prepare, typename Group>
+CK_TILE_HOST float mean_time(const stream_config& config, Prepare& prepare, const Group& group) {
     for (int i = 0; i < config.cold_niters_; ++i) {
+        prepare();
         group();
     }
+    const int batch = Prepared || config.flush_cache_ ? 1 : config.nrepeat_;
+    cache_evictor caches;
     Timer timer;
-    timer.start(config.stream_id_);
-    for (int i = 0; i < config.nrepeat_; ++i) {
-        group();
+    double total = 0;
+    for (int done = 0; done < config.nrepeat_; done += batch) {
+        prepare();
+        if (config.flush_cache_) {
+            caches.evict(config.stream_id_);
+        }
+        timer.start(config.stream_id_);
+        for (int i = 0; i < batch; ++i) {
+            group();
+        }
+        timer.stop(config.stream_id_);
+        total += timer.duration();
     }
-    timer.stop(config.stream_id_);
-    return config.nrepeat_ > 0 ? timer.duration() / static_cast<float>(config.nrepeat_) : 0;
+    return config.nrepeat_ > 0 ? static_cast<float>(total / config.nrepeat_) : 0;
+}
+
+template <bool Prepared, typename Prepare, typename... Callables>
+CK_TILE_HOST float run_or_time(const stream_config& config, Prepare&& prepare, Callables&... callables) {
+    const auto group = [&] { (static_cast<void>(callables(config)), ...);
+    hip_check_error(hipGetLastError(), "cannot launch the kernel"); };
+    if (!config.time_kernel_) {
+        prepare();
+        group();
+        return 0;
+    }
+    return config.is_gpu_timer_ ? mean_time<gpu_timer, Prepared>(config, prepare, group)
+                                : mean_time<cpu_timer, Prepared>(config, prepare, group);
 }
 
 } // namespace detail
@@ -73,13 +125,18 @@ CK_TILE_HOST auto make_kernel(Kernel, dim3 grid, dim3 block, std::size_t lds_byt
 /// returns the mean milliseconds of the group.
 template <typename... Callables>
 CK_TILE_HOST float launch_kernel(const stream_config& config, Callables&&... callables) {
-    const auto group = [&] { (static_cast<void>(callables(config)), ...); };
-    if (!config.time_kernel_) {
-        group();
-        return 0;
+    if (config.time_kernel_ && config.rotating_count_ > 1 && !config.flush_cache_) {
+        std::fputs("launch_kernel cannot rotate buffers, so the caches stay warm despite "
+                   "rotating_count_: set flush_cache_ to time with cold ones\n", stderr);
     }
-    return config.is_gpu_timer_ ? detail::time_group<gpu_timer>(config, group)
-                                : detail::time_group<cpu_timer>(config, group);
+    return detail::run_or_time<false>(config, [] {}, callables...);
+}
+
+/// As launch_kernel, but calls prepare() before every run of the group, and leaves its time out.
+template <typename Prepare, typename... Callables>
+CK_TILE_HOST float launch_kernel_time_mask(const stream_config& config, Prepare&& prepare,
+                                           Callables&&... callables) {
+    return detail::run_or_time<true>(config, prepare, callables...);
 }
 
 } // namespace ck_tile

@@ -12,9 +12,8 @@ struct stream_config {
     int cold_niters_ = 3; ///< Untimed runs before the timed ones.
     int nrepeat_ = 10;
     bool is_gpu_timer_ = true;
-    // For drivers that prepare each repetition themselves; launch_kernel does not read them.
-    bool flush_cache_ = false;
-    int rotating_count_ = 1;
+    bool flush_cache_ = false; ///< Evicts the data caches before each timed run.
+    int rotating_count_ = 1;   ///< For a driver that rotates its buffers in launch_kernel_time_mask.
 };
 
 } // namespace ck_tile

@@ -97,7 +97,8 @@ TEST(Coordinates, FollowARandomWalk) {
 }
 
 TEST(Coordinates, NeverWrap) {
-    const auto wide = make_naive_tensor_descriptor_packed(make_tuple(long_index_t{1} << 20, 1 << 20));
+    const auto wide =
+        make_naive_tensor_descriptor_packed(make_tuple(long_index_t{1} << 20, 1 << 20));
     EXPECT_EQ(make_tensor_coordinate(wide, {1 << 19, 5}).get_offset(), (1LL << 39) + 5);
     const auto narrow = make_naive_tensor_descriptor_packed(make_tuple(1 << 20, 1 << 20));
     EXPECT_THROW(make_tensor_coordinate(narrow, {1 << 19, 5}), std::length_error);

@@ -18,9 +18,9 @@ using Grid = tile_distribution_encoding<S<2>, tuple<S<3, 2>, S<5>>, tuple<S<0, 1
                                         S<2, 1>, S<0, 0>>;
 using Warp = tile_distribution_encoding<S<4>, tuple<S<2>, S<4, 6>>, tuple<S<2, 0, 1>>,
                                         tuple<S<0, 0, 0>>, S<2>, S<1>>;
-using Block = tile_distribution_encoding<S<2, 4>, tuple<S<3, 2, 2>, S<5, 4, 6>>,
-                                         tuple<S<0, 1>, S<2, 0, 1>>, tuple<S<0, 1>, S<1, 1, 2>>,
-                                         S<2, 1, 2>, S<0, 0, 2>>;
+using Block =
+    tile_distribution_encoding<S<2, 4>, tuple<S<3, 2, 2>, S<5, 4, 6>>, tuple<S<0, 1>, S<2, 0, 1>>,
+                               tuple<S<0, 1>, S<1, 1, 2>>, S<2, 1, 2>, S<0, 0, 2>>;
 static_assert(
     std::is_same_v<decltype(detail::make_embed_tile_distribution_encoding(Grid{}, Warp{})), Block>);
 
@@ -30,29 +30,32 @@ static_assert(std::is_same_v<
               Reduced<Block, 1>,
               tile_distribution_encoding<S<2, 4, 4>, tuple<S<3, 2, 2>>, tuple<S<0, 1>, S<0, 0, 1>>,
                                          tuple<S<0, 1>, S<2, 1, 2>>, S<1>, S<0>>>);
-static_assert(std::is_same_v<Reduced<Block, 0>,
-                             tile_distribution_encoding<
-                                 S<2, 4, 2, 2>, tuple<S<5, 4, 6>>, tuple<S<0, 0>, S<1, 0, 0>>,
-                                 tuple<S<0, 2>, S<1, 1, 3>>, S<1, 1>, S<0, 2>>>);
+static_assert(
+    std::is_same_v<
+        Reduced<Block, 0>,
+        tile_distribution_encoding<S<2, 4, 2, 2>, tuple<S<5, 4, 6>>, tuple<S<0, 0>, S<1, 0, 0>>,
+                                   tuple<S<0, 2>, S<1, 1, 3>>, S<1, 1>, S<0, 2>>>);
 static_assert(std::is_same_v<Reduced<Warp, 1, 0>,
                              tile_distribution_encoding<S<4, 2, 4>, tuple<>, tuple<S<0, 0, 0>>,
                                                         tuple<S<2, 0, 1>>, S<>, S<>>>);
 static_assert(std::is_same_v<Reduced<Block>, Block>);
 
 // A block's own factors may be all Ys, with no partition index.
-static_assert(std::is_same_v<decltype(detail::make_embed_tile_distribution_encoding(
-                                 tile_distribution_encoding<S<>, tuple<S<2>>, tuple<>, tuple<>, S<1>, S<0>>{},
-                                 tile_encoding<tile_dim<by::lane<8>>>{})),
-                             tile_encoding<tile_dim<by::step<2>, by::lane<8>>>>);
+static_assert(
+    std::is_same_v<decltype(detail::make_embed_tile_distribution_encoding(
+                       tile_distribution_encoding<S<>, tuple<S<2>>, tuple<>, tuple<>, S<1>, S<0>>{},
+                       tile_encoding<tile_dim<by::lane<8>>>{})),
+                   tile_encoding<tile_dim<by::step<2>, by::lane<8>>>>);
 
 // The shuffled form of a pattern with a third column factor is its transpose too.
 using Wide = tile_distribution_encoding_pattern_2d<warpSize, 2, warpSize * 8, 4,
                                                    tile_distribution_pattern::warp_raked>;
-static_assert(Wide::X2 == 2 &&
-              detail::same_owners(
-                  detail::table_of<decltype(Wide::Make2DStaticTileDistribution())::DstrEncode>,
-                  detail::table_of<decltype(Wide::MakeShuffled2DStaticTileDistribution())::DstrEncode>,
-                  true));
+static_assert(
+    Wide::X2 == 2 &&
+    detail::same_owners(
+        detail::table_of<decltype(Wide::Make2DStaticTileDistribution())::DstrEncode>,
+        detail::table_of<decltype(Wide::MakeShuffled2DStaticTileDistribution())::DstrEncode>,
+        true));
 
 template <typename Encoding>
 constexpr auto to_xs = tile_distribution<Encoding>::get_ps_ys_to_xs_adaptor();
@@ -95,9 +98,11 @@ TEST(YSlices, CopyABoxInRowMajorOrder) {
     EXPECT_TRUE(tile.get_thread_buffer() == expected);
 }
 
-/// A slice is possible only if every thread keeps the same slots. If accepted, it holds exactly them.
+/// A slice is possible only if every thread keeps the same slots. If accepted, it holds exactly
+/// them.
 TEST(TileSlices, NeverCutAcrossThreads) {
-    using Encoding = tile_encoding<tile_dim<by::step<3>, by::warp<1>, by::step<4>, by::lane<2>, by::step<2>>>;
+    using Encoding =
+        tile_encoding<tile_dim<by::step<3>, by::warp<1>, by::step<4>, by::lane<2>, by::step<2>>>;
     const auto& table = detail::table_of<Encoding>;
     index_t accepted = 0;
     for (index_t begin = -1; begin <= 49; ++begin) {
@@ -122,7 +127,8 @@ TEST(TileSlices, NeverCutAcrossThreads) {
             }
         }
     }
-    // The 6 ranges of the first Y, and within each of its 3 values the 9 partial ones of the second.
+    // The 6 ranges of the first Y, and within each of its 3 values the 9 partial ones of the
+    // second.
     EXPECT_EQ(accepted, 6 + 3 * 9);
 }
 

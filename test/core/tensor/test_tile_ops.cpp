@@ -154,7 +154,8 @@ struct IndexMaps {
             if constexpr (i < 7) {
                 multi_index<2> step;
                 move_tensor_adaptor_coordinate(
-                    to_xs, point, container_concat(multi_index<2>{}, Curve::get_forward_step(i)), step);
+                    to_xs, point, container_concat(multi_index<2>{}, Curve::get_forward_step(i)),
+                    step);
                 move_tensor_coordinate(descriptor, place, step);
             }
         });

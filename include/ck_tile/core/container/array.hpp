@@ -129,11 +129,11 @@ CK_TILE_HOST_DEVICE constexpr multi_index<N> to_multi_index(const multi_index<N>
         requires(Other::size() == N)                                                               \
     CK_TILE_HOST_DEVICE constexpr multi_index<N> operator OP(multi_index<N> a, const Other & b) {  \
         return a ASSIGN b;                                                                         \
-    } \
-    template <typename List, index_t N> \
-        requires(detail::is_index_list<List, N>) \
-    CK_TILE_HOST_DEVICE constexpr multi_index<N> operator OP(List a, const multi_index<N>& b) { \
-        return to_multi_index(a) OP b; \
+    }                                                                                              \
+    template <typename List, index_t N>                                                            \
+        requires(detail::is_index_list<List, N>)                                                   \
+    CK_TILE_HOST_DEVICE constexpr multi_index<N> operator OP(List a, const multi_index<N>& b) {    \
+        return to_multi_index(a) OP b;                                                             \
     }
 CK_TILE_DETAIL_INDEX_ARITHMETIC(+, +=)
 CK_TILE_DETAIL_INDEX_ARITHMETIC(-, -=)

@@ -98,9 +98,9 @@ CK_TILE_HOST_DEVICE constexpr auto chain_tensor_adaptors(detail::tensor_adaptor<
 }
 
 template <typename Map, typename Transforms, typename LowerIds, typename UpperIds>
-CK_TILE_HOST_DEVICE constexpr auto transform_tensor_adaptor(detail::tensor_adaptor<Map> adaptor,
-                                                            Transforms transforms,
-                                                            LowerIds lower_ids, UpperIds upper_ids) {
+CK_TILE_HOST_DEVICE constexpr auto
+transform_tensor_adaptor(detail::tensor_adaptor<Map> adaptor, Transforms transforms,
+                         LowerIds lower_ids, UpperIds upper_ids) {
     return chain_tensor_adaptors(
         adaptor, make_single_stage_tensor_adaptor(transforms, lower_ids, upper_ids));
 }

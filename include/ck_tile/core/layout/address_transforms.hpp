@@ -53,8 +53,8 @@ CK_TILE_HOST_DEVICE constexpr auto make_align_transform(index_t rows, index_t co
                                                         long_index_t pitch, index_t phase,
                                                         number<Alignment>) {
     static_assert(is_power_of_two_integer(Alignment), "the alignment must be a power of two");
-    return detail::as_transform(detail::align_transform<Alignment>{rows, columns,
-                                              static_cast<index_t>(pitch & (Alignment - 1)), phase});
+    return detail::as_transform(detail::align_transform<Alignment>{
+        rows, columns, static_cast<index_t>(pitch & (Alignment - 1)), phase});
 }
 
 /// l = u xor ((u >> shift) & mask), for shift >= 1. Vectors survive, so the mask must be a

@@ -63,7 +63,9 @@ inline constexpr distribution_table table_of{flat_encoding{
     to_list(typename Encoding::Ys2RHsMinor{})}};
 
 template <typename Encoding>
-inline constexpr bool check_encoding = check_factor<table_of<Encoding>.fault, table_of<Encoding>.fault_major, table_of<Encoding>.fault_minor>::passed;
+inline constexpr bool check_encoding =
+    check_factor<table_of<Encoding>.fault, table_of<Encoding>.fault_major,
+                 table_of<Encoding>.fault_minor>::passed;
 
 template <typename Encoding, index_t... Ys>
 CK_TILE_HOST_DEVICE constexpr auto y_lengths(sequence<Ys...>) {
@@ -128,7 +130,8 @@ struct ps_ys_to_xs<Distribution, Encoding, sequence<Ps...>, sequence<Ys...>> {
         for (index_t dim = 0; dim < num_lower; ++dim) {
             low[dim] = first[dim];
         }
-        ((low[number<y<Ys>.dim>::value] += up[sizeof...(Ps) + Ys] * number<y<Ys>.weight>::value), ...);
+        ((low[number<y<Ys>.dim>::value] += up[sizeof...(Ps) + Ys] * number<y<Ys>.weight>::value),
+         ...);
         return true;
     }
 };

@@ -33,9 +33,9 @@ struct shift_transform {
 
 template <unsigned Rules, typename Length, typename Shift, typename End = number<0>>
 CK_TILE_HOST_DEVICE constexpr auto make_shift(Length length, Shift shift, End end = {}) {
-    return as_transform(shift_transform<Rules, decltype(as_index(length)), decltype(as_index(shift)),
-                           decltype(as_index(end))>{as_index(length), as_index(shift),
-                                                    as_index(end)});
+    return as_transform(
+        shift_transform<Rules, decltype(as_index(length)), decltype(as_index(shift)),
+                        decltype(as_index(end))>{as_index(length), as_index(shift), as_index(end)});
 }
 
 /// l = the sum of u[i] * coefficient[i]. The last dimension keeps vectors that divide LastVector.
@@ -69,7 +69,8 @@ CK_TILE_HOST_DEVICE constexpr auto make_unmerge(const Lengths& lengths, sequence
     constexpr index_t last = static_or_zero<element_t<count - 1, Lengths>>;
     auto weights =
         ck_tile::make_tuple(as_index(long_product(lengths, positions_after<Dims, count>{}))...);
-    return as_transform(embed_transform<(last > 0 ? last : 1), Lengths, decltype(weights)>{lengths, weights});
+    return as_transform(
+        embed_transform<(last > 0 ? last : 1), Lengths, decltype(weights)>{lengths, weights});
 }
 
 /// l = the row-major digits of u. Trailing holds the divisors: all lower lengths but the first.
@@ -104,8 +105,9 @@ struct merge_transform {
 template <typename Lengths, index_t... Is>
 CK_TILE_HOST_DEVICE constexpr auto make_merge(const Lengths& lengths, sequence<Is...>) {
     auto length = as_index(long_product(lengths, iota<Lengths::size()>{}));
-    return as_transform(merge_transform<decltype(length), decltype(as_divisor(lengths[number<Is>{}]))...>{
-        length, ck_tile::make_tuple(as_divisor(lengths[number<Is>{}])...)});
+    return as_transform(
+        merge_transform<decltype(length), decltype(as_divisor(lengths[number<Is>{}]))...>{
+            length, ck_tile::make_tuple(as_divisor(lengths[number<Is>{}])...)});
 }
 
 /// l = index, from no upper dimension.
@@ -260,7 +262,8 @@ CK_TILE_HOST_DEVICE constexpr auto make_merge_transform_v3_division_mod(Lengths 
 
 template <typename Index>
 CK_TILE_HOST_DEVICE constexpr auto make_freeze_transform(Index index) {
-    return detail::as_transform(detail::freeze_transform<decltype(detail::as_index(index))>{detail::as_index(index)});
+    return detail::as_transform(
+        detail::freeze_transform<decltype(detail::as_index(index))>{detail::as_index(index)});
 }
 
 template <typename Lengths>
@@ -279,7 +282,8 @@ CK_TILE_HOST_DEVICE constexpr auto make_xor_transform(Lengths lengths) {
     static_assert(Lengths::size() == 2, "an xor transform takes two lengths");
     auto rows = detail::as_index(lengths[number<0>{}]);
     auto columns = detail::as_divisor(lengths[number<1>{}]);
-    return detail::as_transform(detail::xor_transform<decltype(rows), decltype(columns)>{rows, columns});
+    return detail::as_transform(
+        detail::xor_transform<decltype(rows), decltype(columns)>{rows, columns});
 }
 
 template <typename Modulus, typename Length>

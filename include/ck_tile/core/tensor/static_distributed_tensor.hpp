@@ -19,7 +19,8 @@ struct check_lanes {
 };
 
 /// A box of the Y space, whose elements are numbered in row-major order.
-template <typename Ys, typename Origins, typename Lengths, typename Members = iota<product(Lengths{})>>
+template <typename Ys, typename Origins, typename Lengths,
+          typename Members = iota<product(Lengths{})>>
 struct y_box;
 template <typename Ys, typename Origins, typename Lengths, index_t... Members>
 struct y_box<Ys, Origins, Lengths, sequence<Members...>> {
@@ -33,10 +34,12 @@ struct y_box<Ys, Origins, Lengths, sequence<Members...>> {
         return inside;
     }
     CK_TILE_HOST_DEVICE static constexpr index_t slot_of(index_t member) {
-        static_assert(fits(), "a Y slice needs an origin and a length for each Y, within its range");
+        static_assert(fits(),
+                      "a Y slice needs an origin and a length for each Y, within its range");
         index_t slot = 0;
         for (index_t y = 0; y < Lengths::size(); ++y) {
-            slot = slot * Ys::at(y) + Origins::at(y) + digit<Lengths, iota<Lengths::size()>>(member, y);
+            slot = slot * Ys::at(y) + Origins::at(y) +
+                   digit<Lengths, iota<Lengths::size()>>(member, y);
         }
         return slot;
     }
@@ -48,8 +51,10 @@ struct y_box<Ys, Origins, Lengths, sequence<Members...>> {
         return part;
     }
     template <typename T, typename Buffer>
-    CK_TILE_HOST_DEVICE CK_TILE_DETAIL_FORCE_INLINE static constexpr void set(T* slots, const Buffer& part) {
-        static_assert(Buffer::size() == size, "the buffer must have as many elements as the Y slice");
+    CK_TILE_HOST_DEVICE CK_TILE_DETAIL_FORCE_INLINE static constexpr void set(T* slots,
+                                                                              const Buffer& part) {
+        static_assert(Buffer::size() == size,
+                      "the buffer must have as many elements as the Y slice");
         CK_TILE_DETAIL_FOR_EACH(slots[number<slot_of(Members)>::value] = part[number<Members>{}]);
     }
 };
@@ -102,11 +107,14 @@ struct static_distributed_tensor {
     /// A box of the Y space, given as two sequences, as a row-major thread_buffer.
     template <typename Origins, typename Lengths>
     CK_TILE_HOST_DEVICE constexpr auto get_y_sliced_thread_data(Origins, Lengths) const {
-        return detail::y_box<detail::y_lengths_of<encoding>, Origins, Lengths>::get(thread_buf_.data);
+        return detail::y_box<detail::y_lengths_of<encoding>, Origins, Lengths>::get(
+            thread_buf_.data);
     }
     template <typename Origins, typename Lengths, typename Buffer>
-    CK_TILE_HOST_DEVICE constexpr void set_y_sliced_thread_data(Origins, Lengths, const Buffer& part) {
-        detail::y_box<detail::y_lengths_of<encoding>, Origins, Lengths>::set(thread_buf_.data, part);
+    CK_TILE_HOST_DEVICE constexpr void set_y_sliced_thread_data(Origins, Lengths,
+                                                                const Buffer& part) {
+        detail::y_box<detail::y_lengths_of<encoding>, Origins, Lengths>::set(thread_buf_.data,
+                                                                             part);
     }
 
     /// `Index` is a tuple with one tile_distributed_index per dimension.

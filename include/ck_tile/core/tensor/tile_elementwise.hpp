@@ -80,7 +80,8 @@ CK_TILE_DEVICE void set_tile_if(Tile& tile, T value, Predicate predicate) {
     const auto converted =
         type_convert<typename Tile::DataType>(static_cast<typename detail::plain<T>::type>(value));
     sweep_tile(tile, [&](auto index) {
-        if (predicate(get_x_indices_from_distributed_indices(Tile::get_tile_distribution(), index))) {
+        if (predicate(
+                get_x_indices_from_distributed_indices(Tile::get_tile_distribution(), index))) {
             tile(index) = converted;
         }
     });
