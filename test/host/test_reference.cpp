@@ -122,7 +122,8 @@ TEST(ReferenceGemm, TakesLayoutsFromTheStrides) {
     reference_gemm<half_t, half_t, float, float>(a, b, c);
     EXPECT_EQ(c.mData, (Floats{10, 28, 46, 64, 13, 40, 67, 94}));
     reference_gemm<half_t, half_t, float, float>(
-        a, b, c, [](float x) { return -x; }, [](float) { return 2; }, [](float x) { return x + 1; });
+        a, b, c, [](float x) { return -x; }, [](float) { return 2; },
+        [](float x) { return x + 1; });
     EXPECT_EQ(c.mData, (Floats{-11, -11, -11, -11, -17, -17, -17, -17}));
     EXPECT_THROW((reference_gemm<half_t, half_t, float, float>(a, b.transpose(), c)),
                  std::invalid_argument);
@@ -142,15 +143,18 @@ TEST(ReferenceNorms, LayernormSurvivesALargeMean) {
     const auto gamma = holding({4}, {1, 2, 3, 4}), beta = holding({4}, {0, 0, 10, 20});
     HostTensor<float> y({2, 4}), mean({2}), inv_std({2});
     HostTensor<null_type> none({1});
-    reference_layernorm2d_fwd<float, null_type, null_type, float>(x, none, none, y, none, none, 1e-5f);
+    reference_layernorm2d_fwd<float, null_type, null_type, float>(x, none, none, y, none, none,
+                                                                  1e-5f);
     EXPECT_TRUE(check_err(y, Floats{-1.34164f, -0.44721f, 0.44721f, 1.34164f, -1, -1, 1, 1}));
 
-    reference_layernorm2d_fwd<float, float, float, float, float, float, float>(x, gamma, beta, y, mean, inv_std, 2.75);
+    reference_layernorm2d_fwd<float, float, float, float, float, float, float>(x, gamma, beta, y,
+                                                                               mean, inv_std, 2.75);
     EXPECT_EQ(mean.mData, (Floats{40001.5f, 3}));
     EXPECT_TRUE(check_err(inv_std, Floats{0.5f, 0.3849002f}));
     EXPECT_EQ(Floats(y.begin(), y.begin() + 4), (Floats{-0.75f, -0.5f, 10.75f, 23}));
-    EXPECT_THROW((reference_layernorm2d_fwd<float, float, float, float>(x, mean, beta, y, none, none, 0)),
-                 std::invalid_argument);
+    EXPECT_THROW(
+        (reference_layernorm2d_fwd<float, float, float, float>(x, mean, beta, y, none, none, 0)),
+        std::invalid_argument);
 }
 
 TEST(ReferenceNorms, RmsnormInBothForms) {
@@ -163,7 +167,8 @@ TEST(ReferenceNorms, RmsnormInBothForms) {
     HostTensor<int> whole({2, 2});
     HostTensor<float> unquantised({2, 2});
     HostTensor<null_type> none({1});
-    reference_rmsnorm2d_fwd<float, float, float, int, null_type, float>(x, gamma, whole, none, unquantised, 20);
+    reference_rmsnorm2d_fwd<float, float, float, int, null_type, float>(x, gamma, whole, none,
+                                                                        unquantised, 20);
     EXPECT_EQ(whole.mData, (std::vector<int>{0, -4, 0, 9}));
     EXPECT_EQ(unquantised.mData, y.mData);
 }

@@ -26,7 +26,8 @@ TEST_F(Timing, MaskPreparesEveryRunAndLeavesThatOut) {
 
         const auto start = std::chrono::steady_clock::now();
         const float mean = launch_kernel_time_mask({nullptr, true, 0, 1, 2, on_gpu}, prepare, run);
-        const std::chrono::duration<float, std::milli> total = std::chrono::steady_clock::now() - start;
+        const std::chrono::duration<float, std::milli> total =
+            std::chrono::steady_clock::now() - start;
         EXPECT_EQ(calls, "prrprprpr");
         EXPECT_GE(mean, on_gpu && !is_emulated() ? 0 : 2);
         EXPECT_LE(2 * mean, total.count() - 60);

@@ -47,22 +47,21 @@ decltype(auto) call_with_indices(F& f, [[maybe_unused]] const std::vector<std::s
 }
 
 /// Dimension k of the result is dimension axes[k]. With no axes, the dimensions are reversed.
-inline HostTensorDescriptor permuted(const HostTensorDescriptor& from, const std::vector<std::size_t>& axes) {
-        const std::size_t rank = from.get_num_of_dimension();
-        std::vector<std::size_t> lengths(rank), strides(rank), uses(rank);
-        for (std::size_t k = 0; k < rank; ++k) {
-            const std::size_t axis = axes.empty()          ? rank - 1 - k
-                                     : axes.size() == rank ? axes[k]
-                                                           : rank;
-            if (axis >= rank || uses[axis]++ != 0) {
-                throw std::invalid_argument("the axes " + list_to_string(axes) +
-                                            " are not a permutation of " + std::to_string(rank) +
-                                            " dimensions");
-            }
-            lengths[k] = from.get_length(axis);
-            strides[k] = from.get_stride(axis);
+inline HostTensorDescriptor permuted(const HostTensorDescriptor& from,
+                                     const std::vector<std::size_t>& axes) {
+    const std::size_t rank = from.get_num_of_dimension();
+    std::vector<std::size_t> lengths(rank), strides(rank), uses(rank);
+    for (std::size_t k = 0; k < rank; ++k) {
+        const std::size_t axis = axes.empty() ? rank - 1 - k : axes.size() == rank ? axes[k] : rank;
+        if (axis >= rank || uses[axis]++ != 0) {
+            throw std::invalid_argument("the axes " + list_to_string(axes) +
+                                        " are not a permutation of " + std::to_string(rank) +
+                                        " dimensions");
         }
-return {lengths, strides};
+        lengths[k] = from.get_length(axis);
+        strides[k] = from.get_stride(axis);
+    }
+    return {lengths, strides};
 }
 
 } // namespace detail

@@ -80,9 +80,12 @@ CK_TILE_HOST float mean_time(const stream_config& config, Prepare& prepare, cons
 }
 
 template <bool Prepared, typename Prepare, typename... Callables>
-CK_TILE_HOST float run_or_time(const stream_config& config, Prepare&& prepare, Callables&... callables) {
-    const auto group = [&] { (static_cast<void>(callables(config)), ...);
-    hip_check_error(hipGetLastError(), "cannot launch the kernel"); };
+CK_TILE_HOST float run_or_time(const stream_config& config, Prepare&& prepare,
+                               Callables&... callables) {
+    const auto group = [&] {
+        (static_cast<void>(callables(config)), ...);
+        hip_check_error(hipGetLastError(), "cannot launch the kernel");
+    };
     if (!config.time_kernel_) {
         prepare();
         group();
@@ -127,7 +130,8 @@ template <typename... Callables>
 CK_TILE_HOST float launch_kernel(const stream_config& config, Callables&&... callables) {
     if (config.time_kernel_ && config.rotating_count_ > 1 && !config.flush_cache_) {
         std::fputs("launch_kernel cannot rotate buffers, so the caches stay warm despite "
-                   "rotating_count_: set flush_cache_ to time with cold ones\n", stderr);
+                   "rotating_count_: set flush_cache_ to time with cold ones\n",
+                   stderr);
     }
     return detail::run_or_time<false>(config, [] {}, callables...);
 }

@@ -13,7 +13,7 @@ struct stream_config {
     int nrepeat_ = 10;
     bool is_gpu_timer_ = true;
     bool flush_cache_ = false; ///< Evicts the data caches before each timed run.
-    int rotating_count_ = 1;   ///< For a driver that rotates its buffers in launch_kernel_time_mask.
+    int rotating_count_ = 1; ///< For a driver that rotates its buffers in launch_kernel_time_mask.
 };
 
 } // namespace ck_tile

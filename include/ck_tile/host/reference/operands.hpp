@@ -54,10 +54,9 @@ void write_if_present([[maybe_unused]] double value, HostTensor<T>& tensor,
 /// Calls f(index) for every index below `lengths`, from several threads.
 template <typename F>
 void for_each_in_parallel(const std::vector<std::size_t>& lengths, const F& f) {
-    parallel_for(HostTensorDescriptor(lengths).get_element_size(),
-                 [&](std::size_t begin, std::size_t end) {
-                     for_each_host_index(lengths, begin, end, f);
-                 });
+    parallel_for(
+        HostTensorDescriptor(lengths).get_element_size(),
+        [&](std::size_t begin, std::size_t end) { for_each_host_index(lengths, begin, end, f); });
 }
 
 } // namespace ck_tile::detail

@@ -35,7 +35,8 @@ void reference_layernorm2d_fwd(const HostTensor<X>& x, const HostTensor<Gamma>& 
         detail::write_if_present(centre, mean, m);
         detail::write_if_present(scale, inv_std, m);
         for (std::size_t n = 0; n < columns; ++n) {
-            const double scaled = (input(n) - centre) * scale * detail::read_or<Compute>(1, gamma, n);
+            const double scaled =
+                (input(n) - centre) * scale * detail::read_or<Compute>(1, gamma, n);
             detail::write_if_present(scaled + detail::read_or<Compute>(0, beta, n), y, m, n);
         }
     };

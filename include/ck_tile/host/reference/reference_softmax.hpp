@@ -14,8 +14,8 @@ void reference_softmax(const HostTensor<X>& x, HostTensor<Y>& y, index_t dimensi
     const std::size_t axis = dimension + (dimension < 0 ? rank : 0);
     if (axis >= rank) {
         throw std::invalid_argument("reference_softmax: a tensor of lengths " +
-                                    detail::list_to_string(x.get_lengths()) +
-                                    " has no dimension " + std::to_string(dimension));
+                                    detail::list_to_string(x.get_lengths()) + " has no dimension " +
+                                    std::to_string(dimension));
     }
     detail::require_lengths("reference_softmax: y", y, x.get_lengths());
     std::vector<std::size_t> lines = x.get_lengths();
@@ -29,7 +29,8 @@ void reference_softmax(const HostTensor<X>& x, HostTensor<Y>& y, index_t dimensi
         double largest = -HUGE_VAL, sum = 0;
         along_line([&](double value) { largest = std::fmax(largest, value); });
         along_line([&](double value) { sum += std::exp(value - largest); });
-        along_line([&](double value) { y(index) = type_convert<Y>(std::exp(value - largest) / sum); });
+        along_line(
+            [&](double value) { y(index) = type_convert<Y>(std::exp(value - largest) / sum); });
     });
 }
 
