@@ -18,6 +18,7 @@
 #include "ck_tile/core/numeric/numeric.hpp"
 #include "ck_tile/core/numeric/type_convert.hpp"
 #include "ck_tile/core/numeric/vector_type.hpp"
+#include "ck_tile/core/tensor/async_load_tile.hpp"
 #include "ck_tile/core/tensor/load_tile.hpp"
 #include "ck_tile/core/tensor/slice_tile.hpp"
 #include "ck_tile/core/tensor/store_tile.hpp"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ck_tile/core/utility/call_site.hpp"
+#include "ck_tile/emulator/pending_loads.hpp"
 #include "ck_tile/emulator/runtime.hpp"
 
 #include <boost/context/fiber.hpp>
@@ -114,6 +115,13 @@ class block_runner {
     static block_runner& current() { return *current_; }
     std::uint32_t lane() const { return running_->flat_id % CK_TILE_WARP_SIZE; }
     void* dynamic_lds() { return lds_.data(); }
+    pending_loads& loads() { return running_->loads; }
+    /// Also for instructions that a test calls outside a kernel.
+    static void count_memory_instruction() {
+        if (current_ != nullptr) {
+            current_->loads().count();
+        }
+    }
     void barrier() { yield(state::at_barrier); }
 
     /// Waits for the other lanes of the warp that reach the same place.
@@ -135,6 +143,7 @@ class block_runner {
         state status = state::exited;
         std::uint32_t value = 0;
         call_site site;
+        pending_loads loads;
         fiber_stack stack;
         boost::context::fiber fiber; ///< After the stack, which it needs in order to unwind.
     };
@@ -146,6 +155,7 @@ class block_runner {
         scheduler_ = std::move(from);
         try {
             call_(closure_);
+            loads().wait(0);
         } catch (const std::exception&) {
             error_ = std::current_exception();
         }

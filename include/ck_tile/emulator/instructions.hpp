@@ -2,9 +2,11 @@
 #pragma once
 
 #include "ck_tile/core/arch/memory_kinds.hpp"
+#include "ck_tile/core/numeric/vector_type.hpp"
 #include "ck_tile/core/utility/bit_cast.hpp"
 #include "ck_tile/emulator/block.hpp"
 
+#include <atomic>
 #include <bit>
 #include <cstring>
 #include <stdexcept>
@@ -23,35 +25,66 @@ inline buffer_span check_range(dwords<4> resource, std::uint32_t offset, std::si
     if (resource.at[3] != raw_format || resource.at[1] >> 16 != 0) [[unlikely]] {
         throw std::logic_error("the buffer descriptor is not a raw one for the emulated chip");
     }
+    block_runner::count_memory_instruction();
     const std::size_t left = offset < resource.at[2] ? resource.at[2] - offset : 0;
     const std::size_t unit = bytes < 4 ? bytes : 4;
     const std::uintptr_t base = std::uintptr_t{resource.at[1]} << 32 | resource.at[0];
     return {reinterpret_cast<char*>(base + offset), left >= bytes ? bytes : left / unit * unit};
 }
 
+/// vmcnt counts what goes to global memory.
+template <address_space_enum Space>
+inline void count_access() {
+    if constexpr (Space == address_space_enum::global) {
+        block_runner::count_memory_instruction();
+    }
+}
+
+template <typename T>
+inline std::atomic_ref<T> atomic_at(T* address) {
+    if (reinterpret_cast<std::uintptr_t>(address) % sizeof(T) != 0) {
+        throw std::logic_error("an atomic's address is not aligned to its size");
+    }
+    return std::atomic_ref<T>(*address);
+}
+
+/// Replaces a dword by f of it, unless any of it is out of range.
+template <typename V, typename F>
+inline void buffer_atomic(dwords<4> resource, std::uint32_t offset, F f) {
+    if (const buffer_span inside = check_range(resource, offset, 4); inside.bytes == 4) {
+        const auto memory = atomic_at(reinterpret_cast<std::uint32_t*>(inside.address));
+        std::uint32_t old = memory.load();
+        while (!memory.compare_exchange_weak(old, bit_cast<std::uint32_t>(f(bit_cast<V>(old))))) {
+        }
+    }
+}
+
+inline float flushed(float x) { return __builtin_fabsf(x) < 0x1p-126F ? x * 0 : x; }
+
 } // namespace ck_tile::detail::emulator
 
 namespace ck_tile::detail::amd {
 
-template <typename Word, bool Streaming>
+template <typename Word, address_space_enum Space, bool Streaming>
 inline Word pointer_load(const void* address) {
+    emulator::count_access<Space>();
     Word data;
     std::memcpy(&data, address, sizeof data);
     return data;
 }
-template <bool Streaming, typename Word>
+template <address_space_enum Space, bool Streaming, typename Word>
 inline void pointer_store(Word data, void* address) {
+    emulator::count_access<Space>();
     std::memcpy(address, &data, sizeof data);
 }
 
 template <typename Word, int Aux>
 inline Word buffer_load(dwords<4> resource, std::uint32_t offset) {
     const emulator::buffer_span inside = emulator::check_range(resource, offset, sizeof(Word));
-    if (inside.bytes == sizeof(Word)) [[likely]] {
-        return pointer_load<Word, false>(inside.address);
-    }
     Word data{};
-    if (sizeof(Word) > 4 && inside.bytes > 0) {
+    if (inside.bytes == sizeof(Word)) [[likely]] {
+        std::memcpy(&data, inside.address, sizeof data);
+    } else if (sizeof(Word) > 4 && inside.bytes > 0) {
         std::memcpy(&data, inside.address, inside.bytes % sizeof(Word));
     }
     return data;
@@ -60,15 +93,63 @@ template <int Aux, typename Word>
 inline void buffer_store(Word data, dwords<4> resource, std::uint32_t offset) {
     const emulator::buffer_span inside = emulator::check_range(resource, offset, sizeof(Word));
     if (inside.bytes == sizeof(Word)) [[likely]] {
-        pointer_store<false>(data, inside.address);
+        std::memcpy(inside.address, &data, sizeof data);
     } else if (sizeof(Word) > 4 && inside.bytes > 0) {
         std::memcpy(inside.address, &data, inside.bytes % sizeof(Word));
     }
 }
 
-// Every access has finished by the time that its call returns.
+inline std::uint32_t lds_address(const void* pointer) {
+    return static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(pointer));
+}
+
+template <int Aux>
+inline void buffer_load_lds(void* run, dwords<4> resource, std::uint32_t offset) {
+    static_assert(CK_TILE_EMULATED_GFX != 1100 || Aux < 0, "RDNA has no direct-to-LDS load");
+    emulator::block_runner& block = emulator::block_runner::current();
+    const auto data = buffer_load<std::uint32_t, Aux>(resource, offset);
+    block.loads().defer(static_cast<char*>(run) + std::size_t{4} * block.lane(), data);
+}
+
+inline void buffer_atomic_add(std::int32_t value, dwords<4> resource, std::uint32_t offset) {
+    emulator::buffer_atomic<std::uint32_t>(resource, offset,
+                                           [=](std::uint32_t old) { return old + value; });
+}
+inline void buffer_atomic_add(float value, dwords<4> resource, std::uint32_t offset) {
+    emulator::buffer_atomic<float>(resource, offset, [=](float old) {
+        return emulator::flushed(old) + emulator::flushed(value);
+    });
+}
+inline void buffer_atomic_add(fp16x2_t value, dwords<4> resource, std::uint32_t offset) {
+    emulator::buffer_atomic<fp16x2_t>(resource, offset, [=](fp16x2_t old) {
+        return fp16x2_t{{old[0] + value[0], old[1] + value[1]}};
+    });
+}
+inline void buffer_atomic_max(std::int32_t value, dwords<4> resource, std::uint32_t offset) {
+    emulator::buffer_atomic<std::int32_t>(
+        resource, offset, [=](std::int32_t old) { return old < value ? value : old; });
+}
+
+template <address_space_enum Space, typename T>
+inline void pointer_atomic_add(T value, T* address) {
+    emulator::count_access<Space>();
+    emulator::atomic_at(address).fetch_add(value);
+}
+template <address_space_enum Space, typename Bits>
+inline Bits pointer_compare_exchange(Bits* address, Bits expected, Bits desired) {
+    emulator::count_access<Space>();
+    emulator::atomic_at(address).compare_exchange_strong(expected, desired);
+    return expected;
+}
+
+/// Only direct-to-LDS loads are ever pending. The highest vmcnt asks for no wait.
 template <int Immediate>
-inline void s_waitcnt() {}
+inline void s_waitcnt() {
+    constexpr int vmcnt = (Immediate & 15) | (Immediate >> 14 << 4);
+    if constexpr (vmcnt < 63) {
+        emulator::block_runner::current().loads().wait(vmcnt);
+    }
+}
 inline void wave_fence() {}
 inline void block_fence() {}
 
@@ -88,6 +169,15 @@ inline std::uint32_t ds_bpermute(std::uint32_t address, std::uint32_t value, cal
     const emulator::meeting& met = emulator::block_runner::current().meet(value, site);
     const std::uint32_t lane = address / 4 % CK_TILE_WARP_SIZE;
     return (met.lanes >> lane & 1) != 0 ? met.values[lane] : 0;
+}
+
+inline std::uint64_t ballot(bool vote, call_site site) {
+    const emulator::meeting& met = emulator::block_runner::current().meet(vote ? 1 : 0, site);
+    std::uint64_t votes = 0;
+    for (int lane = 0; lane < CK_TILE_WARP_SIZE; ++lane) {
+        votes |= std::uint64_t{met.values[lane] != 0} << lane;
+    }
+    return votes & met.lanes;
 }
 
 inline void* dynamic_lds() { return emulator::block_runner::current().dynamic_lds(); }

@@ -5,9 +5,11 @@
 #include "ck_tile/core/numeric/integral_constant.hpp"
 
 #if CK_TILE_BACKEND_NVIDIA
-#include "ck_tile/core/arch/nvidia/primitives.hpp"
+#include "ck_tile/core/arch/nvidia/async_copy.hpp"
+#include "ck_tile/core/arch/nvidia/atomics.hpp"
 #else
-#include "ck_tile/core/arch/amd/primitives.hpp"
+#include "ck_tile/core/arch/amd/async_copy.hpp"
+#include "ck_tile/core/arch/amd/atomics.hpp"
 #endif
 
 namespace ck_tile {
@@ -48,22 +50,32 @@ struct waitcnt_arg {
     static constexpr index_t kMaxLgkmCnt = 15;
 };
 
-/// Waits until at most Vm global and Lgkm LDS instructions of this warp are pending.
-template <index_t Vm = waitcnt_arg::kMaxVmCnt, index_t Exp = waitcnt_arg::kMaxExpCnt,
-          index_t Lgkm = waitcnt_arg::kMaxLgkmCnt>
-CK_TILE_DEVICE void s_waitcnt() {
+namespace detail {
+
+template <index_t Vm, index_t Exp, index_t Lgkm>
+CK_TILE_DEVICE void wait_for_counts() {
     static_assert(0 <= Vm && Vm <= waitcnt_arg::kMaxVmCnt && 0 <= Exp &&
                       Exp <= waitcnt_arg::kMaxExpCnt && 0 <= Lgkm &&
                       Lgkm <= waitcnt_arg::kMaxLgkmCnt,
                   "the counts of s_waitcnt are limited to 63, 7 and 15");
-    detail::arch::wait<Vm, Exp, Lgkm>();
+    arch::wait<Vm, Exp, Lgkm>();
+}
+
+} // namespace detail
+
+/// Waits until at most Vm global and Lgkm LDS instructions of this warp are pending.
+template <index_t Vm = waitcnt_arg::kMaxVmCnt, index_t Exp = waitcnt_arg::kMaxExpCnt,
+          index_t Lgkm = waitcnt_arg::kMaxLgkmCnt>
+CK_TILE_DEVICE void s_waitcnt(detail::call_site site = detail::here()) {
+    detail::wait_for_counts<Vm, Exp, Lgkm>();
+    const detail::arch::warp_order order(site);
 }
 
 /// The same, then a barrier for all warps of the block that have not exited.
 template <index_t Vm = waitcnt_arg::kMaxVmCnt, index_t Exp = waitcnt_arg::kMaxExpCnt,
           index_t Lgkm = waitcnt_arg::kMaxLgkmCnt>
 CK_TILE_DEVICE void s_waitcnt_barrier() {
-    s_waitcnt<Vm, Exp, Lgkm>();
+    detail::wait_for_counts<Vm, Exp, Lgkm>();
     detail::arch::block_barrier();
 }
 

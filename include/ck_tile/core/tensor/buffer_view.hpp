@@ -3,6 +3,8 @@
 
 #include "ck_tile/core/arch/arch.hpp"
 #include "ck_tile/core/layout/index_math.hpp"
+#include "ck_tile/core/tensor/atomic_update.hpp"
+#include "ck_tile/core/tensor/word_elements.hpp"
 
 namespace ck_tile {
 
@@ -29,42 +31,6 @@ inline constexpr bool is_trusted =
 template <bounds_check Bounds>
 inline constexpr bool is_per_element =
     Bounds == bounds_check::per_element || Bounds == bounds_check::trusted_per_element;
-
-template <typename Word>
-using word_integer = std::conditional_t<sizeof(Word) == 16, __uint128_t,
-                                        std::conditional_t<sizeof(Word) == 8, std::uint64_t, Word>>;
-
-// The slow path of a vector, one element at a time. The elements shift through an integer, so that
-// the loop need not be unrolled and the vector still stays in registers.
-template <typename Word, typename Element, typename Read>
-CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE Word gather_word(Read read) {
-    word_integer<Word> bits = 0;
-    CK_TILE_DETAIL_NO_UNROLL
-    for (index_t i = sizeof(Word) / sizeof(Element) - 1; i >= 0; --i) {
-        bits = bits << (8 * sizeof(Element)) | bit_cast<word_integer<Element>>(read(i));
-    }
-    return bit_cast<Word>(bits);
-}
-/// Unrolled, it is several times faster and as many times larger.
-template <typename Element, bool Unrolled, typename Word, typename Write>
-CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void scatter_word(Word data, Write write) {
-    constexpr index_t count = sizeof(Word) / sizeof(Element);
-    if constexpr (Unrolled) {
-        Element elements[count];
-        __builtin_memcpy(elements, &data, sizeof data);
-        CK_TILE_DETAIL_UNROLL
-        for (index_t i = 0; i < count; ++i) {
-            write(i, elements[i]);
-        }
-    } else {
-        auto bits = bit_cast<word_integer<Word>>(data);
-        CK_TILE_DETAIL_NO_UNROLL
-        for (index_t i = 0; i < count; ++i) {
-            write(i, bit_cast<Element>(static_cast<word_integer<Element>>(bits)));
-            bits >>= 8 * sizeof(Element);
-        }
-    }
-}
 
 /// An element offset in two parts. `step` is often a constant, which then goes into the
 /// instruction.
@@ -156,6 +122,73 @@ struct buffer_view {
         }
     }
 
+    /// Combines the elements of `data` into memory.
+    template <memory_operation_enum Op, bounds_check Bounds, typename Word, typename Valid>
+    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void update(Word data, detail::address<Offset> at,
+                                                           bool valid, Valid element_valid) const {
+        constexpr index_t N = sizeof(Word) / sizeof(T);
+        using vector = ext_vector_t<T, N>;
+        auto values = bit_cast<vector>(data);
+        if constexpr (Op == memory_operation_enum::set) {
+            store<Bounds>(data, at, valid, element_valid);
+        } else if constexpr (Op == memory_operation_enum::add) {
+            const auto old = bit_cast<vector>(load<N, Bounds>(at, valid, element_valid));
+            CK_TILE_DETAIL_UNROLL
+            for (index_t i = 0; i < N; ++i) {
+                values[i] = detail::combined<Op>(old[i], values[i]);
+            }
+            store<Bounds>(bit_cast<Word>(values), at, valid, element_valid);
+        } else {
+            static_assert(!std::is_const_v<T>, "cannot update a view of const elements");
+            static_assert(sizeof(T) >= 2 && sizeof(T) <= 8,
+                          "atomic updates need elements of 2, 4 or 8 bytes");
+            const auto is_there = [&](index_t i) {
+                return may_be_partial<N, Bounds>(at, valid) && element_valid(i) &&
+                       contains<1, Bounds>({at.sum(), i});
+            };
+            constexpr bool in_pairs = sizeof(T) == 2 && N > 1;
+            CK_TILE_DETAIL_UNROLL
+            for (index_t i = 0; i < N; ++i) {
+                if constexpr (in_pairs) {
+                    const index_t first = i / 2 * 2;
+                    if (low_address(at) % 4 == 0 && is_there(first) && is_there(first + 1)) {
+                        if (i == first) {
+                            atomic<Op>(ext_vector_t<T, 2>{{values[i], values[i + 1]}},
+                                       {at.sum(), i});
+                        }
+                        continue;
+                    }
+                }
+                if (is_there(i)) {
+                    atomic<Op>(values[i], {at.sum(), i});
+                }
+            }
+        }
+    }
+
+    // The asynchronous form of `load`, into LDS. It needs a survey of all vectors first.
+    template <typename Word>
+    CK_TILE_DEVICE auto start_survey(detail::call_site site) const {
+        return detail::arch::async_survey<Word>(p_data_, in_bytes(buffer_size_), site);
+    }
+    template <bounds_check Bounds, typename Word>
+    CK_TILE_DEVICE void survey(detail::arch::async_survey<Word>& survey, const void* to,
+                               bool to_is_whole, detail::address<Offset> at, bool valid) const {
+        constexpr index_t N = sizeof(Word) / sizeof(T);
+        const bool all_or_nothing = (in_hardware && !detail::is_per_element<Bounds>) ||
+                                    (valid && is_whole<N, Bounds>(at)) ||
+                                    !may_be_partial<N, Bounds>(at, valid);
+        survey.add(to, low_address(at), to_is_whole && all_or_nothing);
+    }
+    template <typename Word, bounds_check Bounds>
+    CK_TILE_DEVICE void load_async(void* to, detail::address<Offset> at, bool valid,
+                                   detail::call_site site) const {
+        constexpr index_t N = sizeof(Word) / sizeof(T);
+        detail::arch::async_copy<Word, Coherence>(to, p_data_, in_bytes(buffer_size_), at.sum(),
+                                                  valid && (in_hardware || contains<N, Bounds>(at)),
+                                                  site);
+    }
+
   private:
     using element = detail::word<sizeof(T)>;
     using unsigned_offset = std::make_unsigned_t<Offset>;
@@ -185,10 +218,8 @@ struct buffer_view {
         if constexpr (detail::is_trusted<Bounds>) {
             return true;
         } else {
-            const auto low_bits = static_cast<std::uint32_t>(
-                reinterpret_cast<std::uintptr_t>(p_data_) + at.sum() * sizeof(T));
             return contains<N, Bounds>(at) && (N == 1 || !detail::arch::needs_aligned_words ||
-                                               low_bits % (N * sizeof(T)) == 0);
+                                               low_address(at) % (N * sizeof(T)) == 0);
         }
     }
 
@@ -201,6 +232,11 @@ struct buffer_view {
         return (each || valid) &&
                (!checks_range<Bounds> || static_cast<unsigned_offset>(at.sum()) + before <
                                              static_cast<unsigned_offset>(buffer_size_) + before);
+    }
+
+    CK_TILE_DEVICE std::uint32_t low_address(detail::address<Offset> at) const {
+        return static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(p_data_) +
+                                          at.sum() * sizeof(T));
     }
 
     CK_TILE_DEVICE static std::uint32_t in_bytes(Offset elements) {
@@ -229,6 +265,15 @@ struct buffer_view {
                                                    in_bytes(at.sum()), valid);
         } else {
             detail::arch::store<Space, Coherence>(data, pointer(at));
+        }
+    }
+    template <memory_operation_enum Op, typename V>
+    CK_TILE_DEVICE void atomic(V value, detail::address<Offset> at) const {
+        if constexpr (in_hardware && detail::arch::has_checked_atomic<Op, V>) {
+            detail::arch::checked_atomic<Op>(value, p_data_, in_bytes(buffer_size_),
+                                             in_bytes(at.sum()));
+        } else {
+            detail::atomic_update<Op, Space>(value, reinterpret_cast<V*>(pointer(at)));
         }
     }
 };

@@ -5,27 +5,50 @@
 #include "ck_tile/core/tensor/null_tile_window.hpp"
 
 namespace ck_tile {
+namespace detail {
+
+/// False for a null window.
+template <typename Window>
+CK_TILE_HOST_DEVICE constexpr bool has_source() {
+    static_assert(loadable<Window> || is_null_window<Window>,
+                  "cannot load from a window with no distribution: pass one to make_tile_window");
+    return loadable<Window>;
+}
+
+} // namespace detail
 
 template <detail::window Window, index_t Access = -1, bool CheckPads = true>
 CK_TILE_DEVICE constexpr auto load_tile([[maybe_unused]] const Window& window,
                                         [[maybe_unused]] number<Access> access = {},
                                         [[maybe_unused]] bool_constant<CheckPads> pads = {},
                                         [[maybe_unused]] detail::call_site site = detail::here()) {
-    if constexpr (detail::loadable<Window>) {
+    if constexpr (detail::has_source<Window>()) {
         return window.load(access, pads, site);
     } else {
-        static_assert(
-            detail::is_null_window<Window>,
-            "cannot load from a window with no distribution: pass one to make_tile_window");
         return null_tensor{};
     }
 }
 
-template <detail::tile Tile, detail::loadable Window, index_t Access = -1, bool CheckPads = true>
-CK_TILE_DEVICE void load_tile(Tile& tile, const Window& window, number<Access> access = {},
-                              bool_constant<CheckPads> pads = {},
-                              detail::call_site site = detail::here()) {
-    window.load(tile, access, pads, site);
+template <detail::tile Tile, detail::window Window, index_t Access = -1, bool CheckPads = true>
+CK_TILE_DEVICE void load_tile([[maybe_unused]] Tile& tile, [[maybe_unused]] const Window& window, [[maybe_unused]] number<Access> access = {},
+                              [[maybe_unused]] bool_constant<CheckPads> pads = {},
+                              [[maybe_unused]] detail::call_site site = detail::here()) {
+    if constexpr (detail::has_source<Window>()) {
+        window.load(tile, access, pads, site);
+    }
+}
+
+/// As load_tile, but the tile is defined only after a fence. A null window leaves it alone.
+template <typename Tile, detail::window Window, index_t Access = -1, bool CheckPads = true,
+          bool Nop = false>
+CK_TILE_DEVICE void load_tile_raw([[maybe_unused]] Tile& tile, [[maybe_unused]] const Window& window,
+                                  [[maybe_unused]] number<Access> access = {},
+                                  [[maybe_unused]] bool_constant<CheckPads> pads = {},
+                                  bool_constant<Nop> = {},
+                                  [[maybe_unused]] detail::call_site site = detail::here()) {
+    if constexpr (detail::has_source<Window>()) {
+        window.load_raw(tile, access, pads, {}, site);
+    }
 }
 
 /// Adds `offset` to each access's element offset, after the descriptor.

@@ -25,28 +25,73 @@ class tile_transfer {
     CK_TILE_DEVICE tile_transfer(const View& view, multi_index<dims> start, Offset shift = 0)
         : view_(view), start_(start), shift_(shift) {}
 
-    // Both do every access if Access is -1, or else only that one.
+    // These do every access if Access is -1, or else only that one.
     template <index_t Access>
     CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void load(T* slots, call_site site) const {
         walk<Access>(site, [&](const piece<dims>& p) CK_TILE_DETAIL_FORCE_INLINE {
-            const auto data = view_.buf_.template load<plan::width, View::bounds>(
-                address_of(p), is_valid(p), [&](index_t i) { return is_element_valid(p, i); });
+            const auto data = read(p);
             copy_elements<plan::slot_step, 1>(slots + p.slot, &data);
         });
     }
 
-    template <index_t Access>
-    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void store(const T* slots, call_site site) const {
+    template <index_t Access, memory_operation_enum Op>
+    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void update(const T* slots, call_site site) const {
         walk<Access>(site, [&](const piece<dims>& p) CK_TILE_DETAIL_FORCE_INLINE {
-            word<plan::width * sizeof(T)> data;
+            Word data;
             copy_elements<1, plan::slot_step>(&data, slots + p.slot);
-            view_.buf_.template store<View::bounds>(
-                data, address_of(p), is_valid(p),
-                [&](index_t i) { return is_element_valid(p, i); });
+            const auto element_valid = [&](index_t i) { return is_element_valid(p, i); };
+            if constexpr (Op == memory_operation_enum::set) {
+                view_.buf_.template store<View::bounds>(data, address_of(p), is_valid(p),
+                                                        element_valid);
+            } else {
+                view_.buf_.template update<Op, View::bounds>(data, address_of(p), is_valid(p),
+                                                             element_valid);
+            }
         });
     }
 
+    /// `target` says where each piece goes: see async_target.hpp.
+    template <index_t Access, typename Target>
+    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void load_async(const Target& target,
+                                                               call_site site) const {
+        const arch::warp_order order(site);
+        if (!load_directly<Access>(target, site)) {
+            each<Access>([&](const piece<dims>& p) CK_TILE_DETAIL_FORCE_INLINE {
+                target.write(p, read(p));
+            });
+            arch::finish_register_copy();
+        }
+    }
+
   private:
+    using Word = word<plan::width * sizeof(T)>;
+
+    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE Word read(const piece<dims>& p) const {
+        return view_.buf_.template load<plan::width, View::bounds>(
+            address_of(p), is_valid(p), [&](index_t i) { return is_element_valid(p, i); });
+    }
+
+    /// Starts the hardware's copies if it can express all of them.
+    template <index_t Access, typename Target>
+    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE bool
+    load_directly([[maybe_unused]] const Target& target, [[maybe_unused]] call_site site) const {
+        if constexpr (is_global && Target::is_lds && arch::has_async_copy<Word, Offset>) {
+            auto survey = view_.buf_.template start_survey<Word>(site);
+            each<Access>([&](const piece<dims>& p) CK_TILE_DETAIL_FORCE_INLINE {
+                view_.buf_.template survey<View::bounds>(
+                    survey, target.pointer(p), target.is_whole(p), address_of(p), is_valid(p));
+            });
+            if (survey.fits()) [[likely]] {
+                each<Access>([&](const piece<dims>& p) CK_TILE_DETAIL_FORCE_INLINE {
+                    view_.buf_.template load_async<Word, View::bounds>(
+                        target.pointer(p), address_of(p), is_valid(p), site);
+                });
+                return true;
+            }
+        }
+        return false;
+    }
+
     template <index_t ToStep, index_t FromStep>
     CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE static void copy_elements(void* to,
                                                                          const void* from) {
@@ -69,20 +114,24 @@ class tile_transfer {
         CK_TILE_DETAIL_FOR_EACH(f(pieces.data[Ks]));
     }
 
+    template <index_t Access, typename F>
+    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE static void each(F f) {
+        static_assert(-1 <= Access && Access < plan::num_accesses,
+                      "the access number must be -1 or below get_num_of_access()");
+        constexpr index_t per_access = plan::num_pieces / plan::num_accesses;
+        expand(f, iota<(Access < 0 ? plan::num_pieces : per_access),
+                       (Access < 0 ? 0 : Access * per_access)>{});
+    }
+
     /// The lanes of a warp may exchange data through LDS with no barrier, as AMD's lockstep allows.
     template <index_t Access, typename F>
     CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE static void walk([[maybe_unused]] call_site site,
                                                                 F f) {
-        static_assert(-1 <= Access && Access < plan::num_accesses,
-                      "the access number must be -1 or below get_num_of_access()");
-        constexpr index_t per_access = plan::num_pieces / plan::num_accesses;
-        using chosen = iota<(Access < 0 ? plan::num_pieces : per_access),
-                            (Access < 0 ? 0 : Access * per_access)>;
         if constexpr (is_global) {
-            expand(f, chosen{});
+            each<Access>(f);
         } else {
             const arch::warp_order order(site);
-            expand(f, chosen{});
+            each<Access>(f);
             order.meet();
         }
     }

@@ -1,162 +1,11 @@
 // A window is a view, an origin and, if it is to be loaded from, a distribution. The elements that
 // it touches are the origin plus the distribution's indices; its lengths do not clip.
-//
-// Device functions that return `auto` are constexpr here and in the other tile headers, because
-// nvcc otherwise refuses `decltype(load_tile(...))` outside the body of a device function.
 #pragma once
 
-#include "ck_tile/core/tensor/tile_transfer.hpp"
+#include "ck_tile/core/tensor/window_members.hpp"
 
 namespace ck_tile {
 namespace detail {
-
-template <typename View, typename Lengths>
-struct window_base {
-    using BottomTensorView = View;
-    using WindowLengths = Lengths;
-    using BottomTensorDesc = typename View::TensorDesc;
-    using DataType = typename View::DataType;
-    static constexpr index_t NDimBottomTensor = View::get_num_of_dimension();
-    using BottomTensorIndex = multi_index<NDimBottomTensor>;
-    static_assert(Lengths::size() == NDimBottomTensor,
-                  "a window needs one length per dimension of its view");
-
-    View bottom_tensor_view_;
-    Lengths window_lengths_;
-    BottomTensorIndex window_origin_;
-
-    CK_TILE_HOST_DEVICE static constexpr index_t get_num_of_dimension() { return NDimBottomTensor; }
-    CK_TILE_HOST_DEVICE constexpr Lengths get_window_lengths() const {
-        return copy_of(window_lengths_);
-    }
-    CK_TILE_HOST_DEVICE constexpr View get_bottom_tensor_view() const {
-        return bottom_tensor_view_;
-    }
-    CK_TILE_HOST_DEVICE constexpr BottomTensorIndex get_window_origin() const {
-        return window_origin_;
-    }
-    CK_TILE_HOST_DEVICE constexpr void set_window_origin(const BottomTensorIndex& origin) {
-        window_origin_ = origin;
-    }
-    CK_TILE_HOST_DEVICE constexpr void
-    set_bottom_tensor_view_data_ptr(typename View::buffer_view::type* data) {
-        bottom_tensor_view_.buf_.p_data_ = data;
-    }
-    CK_TILE_HOST_DEVICE constexpr void move(const BottomTensorIndex& step) {
-        window_origin_ += step;
-    }
-    CK_TILE_HOST_DEVICE void init_raw() {}
-};
-
-/// With SingleAccesses, an access number other than -1 selects one access; without, it is ignored.
-template <typename View, typename Lengths, typename Distribution, bool SingleAccesses>
-struct distributed_window : window_base<View, Lengths> {
-    using TileDstr = Distribution;
-    using typename window_base<View, Lengths>::DataType;
-    using typename window_base<View, Lengths>::BottomTensorIndex;
-
-    multi_index<Distribution::NDimX> thread_part_;
-
-    CK_TILE_HOST_DEVICE static constexpr Distribution get_tile_distribution() { return {}; }
-    CK_TILE_HOST_DEVICE static constexpr index_t get_num_of_access() {
-        return transfer<true>::plan::num_accesses;
-    }
-
-    template <tile Tile, index_t Access = -1, bool CheckPads = true>
-    CK_TILE_DEVICE void load(Tile& tile, number<Access> = {}, bool_constant<CheckPads> = {},
-                             call_site site = here()) const {
-        check_tile<Tile>();
-        start<CheckPads>(0).template load<chosen<Access>>(tile.thread_buf_.data, site);
-    }
-    template <index_t Access = -1, bool CheckPads = true>
-    CK_TILE_DEVICE constexpr auto load(number<Access> access = {},
-                                       bool_constant<CheckPads> pads = {},
-                                       call_site site = here()) const {
-        static_distributed_tensor<DataType, Distribution> tile;
-        load(tile, access, pads, site);
-        return tile;
-    }
-
-    /// `offset` is a number of elements, or a compile-time index that stands for its offset. Pads
-    /// are tested before it is added, and the range after.
-    template <typename Offset, tile Tile, index_t Access = -1, bool CheckPads = true>
-    CK_TILE_DEVICE void load_with_offset(Offset offset, Tile& tile, number<Access> = {},
-                                         bool_constant<CheckPads> = {},
-                                         call_site site = here()) const {
-        check_tile<Tile>();
-        start<CheckPads>(offset).template load<chosen<Access>>(tile.thread_buf_.data, site);
-    }
-    template <typename Offset, index_t Access = -1, bool CheckPads = true>
-    CK_TILE_DEVICE constexpr auto load_with_offset(Offset offset, number<Access> access = {},
-                                                   bool_constant<CheckPads> pads = {},
-                                                   call_site site = here()) const {
-        static_distributed_tensor<DataType, Distribution> tile;
-        load_with_offset(offset, tile, access, pads, site);
-        return tile;
-    }
-
-    /// Calls f(out&, one value per window) for each element. Each window is read at its own origin.
-    template <tile Tile, typename... Windows, typename F, index_t Access = -1,
-              bool CheckPads = true>
-    CK_TILE_DEVICE void load(Tile& tile, const tuple<Windows...>& windows, F f,
-                             number<Access> access = {}, bool_constant<CheckPads> pads = {},
-                             call_site site = here()) const {
-        static_assert((std::is_same_v<typename remove_cvref_t<Windows>::TileDstr,
-                                      typename Tile::StaticTileDistribution> &&
-                       ...),
-                      "all windows of an elementwise load must have the tile's distribution");
-        static_assert(chosen<Access> == -1, "an elementwise load cannot select a single access");
-        const auto combine = [&](const auto&... inputs) {
-            constexpr index_t size = Tile::get_thread_buffer_size();
-            CK_TILE_DETAIL_UNROLL
-            for (index_t i = 0; i < size; ++i) {
-                f(tile.thread_buf_.data[i], inputs.thread_buf_.data[i]...);
-            }
-        };
-        ck_tile::apply([&](const auto&... each) { combine(each.load(access, pads, site)...); },
-                       windows);
-    }
-    template <typename... Windows, typename F, index_t Access = -1, bool CheckPads = true>
-    CK_TILE_DEVICE constexpr auto
-    load(const tuple<Windows...>& windows, F f, number<Access> access = {},
-         bool_constant<CheckPads> pads = {}, call_site site = here()) const {
-        static_distributed_tensor<DataType, Distribution> tile;
-        load(tile, windows, f, access, pads, site);
-        return tile;
-    }
-
-    template <tile Tile, index_t Access = -1, bool CheckPads = true>
-    CK_TILE_DEVICE void store(const Tile& tile, number<Access> = {}, bool_constant<CheckPads> = {},
-                              call_site site = here()) const {
-        check_tile<Tile>();
-        start<CheckPads>(0).template store<chosen<Access>>(tile.thread_buf_.data, site);
-    }
-
-  private:
-    template <bool CheckPads>
-    using transfer = tile_transfer<View, typename Distribution::DstrEncode, CheckPads>;
-    template <index_t Access>
-    static constexpr index_t chosen = SingleAccesses ? Access : -1;
-
-    template <typename Tile>
-    CK_TILE_DEVICE static void check_tile() {
-        static_assert(std::is_same_v<typename Tile::DataType, DataType>,
-                      "the tile and the window must have the same element type: use cast_tile");
-        static_assert(std::is_same_v<typename Tile::StaticTileDistribution, Distribution>,
-                      "the tile and the window must have the same distribution");
-    }
-
-    template <bool CheckPads, typename Offset>
-    CK_TILE_DEVICE transfer<CheckPads> start(Offset offset) const {
-        const View& view = this->bottom_tensor_view_;
-        if constexpr (requires { Offset::size(); }) {
-            return start<CheckPads>(view.desc_.calculate_offset(offset));
-        } else {
-            return {view, this->window_origin_ + thread_part_,
-                    static_cast<typename View::buffer_view::offset_type>(offset)};
-        }
-    }
-};
 
 template <typename T>
 concept view = requires { typename T::TensorDesc; };
@@ -250,6 +99,54 @@ CK_TILE_DEVICE constexpr auto make_tile_window_linear(const Window& window,
                                                       LinearDims linear_dims = {}) {
     return make_tile_window_linear(window.bottom_tensor_view_, window.window_lengths_,
                                    window.window_origin_, distribution, linear_dims);
+}
+
+// Raw loads need no preparation, so these are the ordinary windows.
+template <detail::view View, typename Lengths, typename Encoding, index_t NumCoord = 1>
+CK_TILE_DEVICE constexpr auto
+make_tile_window_raw(const View& view, Lengths lengths, const typename View::TensorIndex& origin,
+                     tile_distribution<Encoding> distribution, number<NumCoord> coords = {}) {
+    return make_tile_window(view, lengths, origin, distribution, coords);
+}
+template <detail::window Window, typename Encoding>
+CK_TILE_DEVICE constexpr auto make_tile_window_raw(const Window& window,
+                                                   tile_distribution<Encoding> distribution) {
+    return make_tile_window(window, distribution);
+}
+template <detail::view View, typename Lengths, typename Encoding, typename LinearDims = sequence<>>
+CK_TILE_DEVICE constexpr auto
+make_tile_window_linear_raw(const View& view, Lengths lengths,
+                            const typename View::TensorIndex& origin,
+                            tile_distribution<Encoding> distribution, LinearDims linear_dims = {}) {
+    return make_tile_window_linear(view, lengths, origin, distribution, linear_dims);
+}
+template <detail::window Window, typename Encoding, typename LinearDims = sequence<>>
+CK_TILE_DEVICE constexpr auto make_tile_window_linear_raw(const Window& window,
+                                                          tile_distribution<Encoding> distribution,
+                                                          LinearDims linear_dims = {}) {
+    return make_tile_window_linear(window, distribution, linear_dims);
+}
+
+/// The same window on another view.
+template <detail::view View, typename Old, typename Lengths>
+CK_TILE_HOST_DEVICE constexpr auto replace_bottom_tensor_view(const View& view,
+                                                              const tile_window_with_static_lengths<Old, Lengths>& window) {
+    return tile_window_with_static_lengths<View, Lengths>{{view, window.window_lengths_, window.window_origin_}};
+}
+template <detail::view View, typename Old, typename Lengths, typename Distribution,
+          index_t NumCoord>
+CK_TILE_HOST_DEVICE constexpr auto replace_bottom_tensor_view(
+    const View& view,
+    const tile_window_with_static_distribution<Old, Lengths, Distribution, NumCoord>& window) {
+    return tile_window_with_static_distribution<View, Lengths, Distribution, NumCoord>{
+        {{view, window.window_lengths_, window.window_origin_}, window.thread_part_}};
+}
+template <detail::view View, typename Old, typename Lengths, typename Distribution,
+          typename LinearDims>
+CK_TILE_HOST_DEVICE constexpr auto replace_bottom_tensor_view(
+    const View& view, const tile_window_linear<Old, Lengths, Distribution, LinearDims>& window) {
+    return tile_window_linear<View, Lengths, Distribution, LinearDims>{
+        {{view, window.window_lengths_, window.window_origin_}, window.thread_part_}};
 }
 
 template <detail::window Window>

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ck_tile/core/arch/memory_kinds.hpp"
+#include "ck_tile/core/numeric/vector_type.hpp"
 #include "ck_tile/core/utility/bit_cast.hpp"
 #include "ck_tile/core/utility/call_site.hpp"
 
@@ -41,14 +42,52 @@ CK_TILE_DEVICE void buffer_store(Word data, dwords<4> resource, std::uint32_t of
     llvm_store(bit_cast<native<Word>>(data), bit_cast<u32x4>(resource), offset, 0, Aux);
 }
 
+using lds_pointer = __attribute__((address_space(3))) std::uint32_t*;
+__device__ void llvm_load_lds(u32x4, lds_pointer, int, std::uint32_t, std::uint32_t, int,
+                              int) __asm("llvm.amdgcn.raw.buffer.load.lds");
+
+/// Lane l writes dword l of `run`, which must be the same in all lanes. gfx9 only.
+template <int Aux>
+CK_TILE_DEVICE void buffer_load_lds(void* run, dwords<4> resource, std::uint32_t offset) {
+    llvm_load_lds(bit_cast<u32x4>(resource), (lds_pointer)run, 4, offset, 0, 0, Aux);
+}
+CK_TILE_DEVICE std::uint32_t lds_address(const void* pointer) {
+    return static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>((lds_pointer)pointer));
+}
+
+using f16x2 = _Float16 __attribute__((ext_vector_type(2)));
+#define CK_TILE_DETAIL_BIND(NAME, TYPE, NATIVE, SUFFIX)                                            \
+    __device__ NATIVE llvm_##NAME(NATIVE, u32x4, std::uint32_t, std::uint32_t,                     \
+                                  int) __asm("llvm.amdgcn.raw.buffer.atomic." SUFFIX);             \
+    CK_TILE_DEVICE void buffer_atomic_##NAME(TYPE value, dwords<4> resource,                       \
+                                             std::uint32_t offset) {                               \
+        llvm_##NAME(__builtin_bit_cast(NATIVE, value), bit_cast<u32x4>(resource), offset, 0, 0);   \
+    }
+CK_TILE_DETAIL_BIND(add, std::int32_t, std::int32_t, "add.i32")
+CK_TILE_DETAIL_BIND(add, float, float, "fadd.f32")
+CK_TILE_DETAIL_BIND(add, fp16x2_t, f16x2, "fadd.v2f16")
+CK_TILE_DETAIL_BIND(max, std::int32_t, std::int32_t, "smax.i32")
+#undef CK_TILE_DETAIL_BIND
+
+template <address_space_enum, typename T>
+CK_TILE_DEVICE void pointer_atomic_add(T value, T* address) {
+    __hip_atomic_fetch_add(address, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+}
+template <address_space_enum, typename Bits>
+CK_TILE_DEVICE Bits pointer_compare_exchange(Bits* address, Bits expected, Bits desired) {
+    __hip_atomic_compare_exchange_strong(address, &expected, desired, __ATOMIC_RELAXED,
+                                         __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+    return expected;
+}
+
 // Global, flat and LDS accesses through a pointer. The hardware takes any alignment.
-template <typename Word, bool Streaming>
+template <typename Word, address_space_enum, bool Streaming>
 CK_TILE_DEVICE Word pointer_load(const void* address) {
     using bits [[gnu::may_alias]] = native<Word>;
     const auto* from = static_cast<const bits*>(address);
     return bit_cast<Word>(Streaming ? __builtin_nontemporal_load(from) : *from);
 }
-template <bool Streaming, typename Word>
+template <address_space_enum, bool Streaming, typename Word>
 CK_TILE_DEVICE void pointer_store(Word data, void* address) {
     using bits [[gnu::may_alias]] = native<Word>;
     if constexpr (Streaming) {
@@ -83,6 +122,12 @@ CK_TILE_DEVICE std::uint32_t assume_uniform(std::uint32_t value) {
 }
 CK_TILE_DEVICE std::uint32_t ds_bpermute(std::uint32_t address, std::uint32_t value, call_site) {
     return __builtin_amdgcn_ds_bpermute(address, value);
+}
+/// A bit for each active lane whose `vote` is true.
+template <typename Bool>
+CK_TILE_DEVICE std::uint64_t ballot(Bool vote, call_site) {
+    constexpr int not_equal = 33;
+    return __builtin_amdgcn_uicmp(vote, 0, not_equal);
 }
 
 CK_TILE_DEVICE void* dynamic_lds() {

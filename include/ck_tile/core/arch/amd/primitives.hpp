@@ -72,13 +72,13 @@ CK_TILE_DEVICE void* dynamic_lds() { return amd::dynamic_lds(); }
 template <amd_buffer_coherence_enum Coherence>
 inline constexpr bool is_streaming = (static_cast<int>(Coherence) & 2) != 0;
 
-template <typename Word, address_space_enum, amd_buffer_coherence_enum Coherence>
+template <typename Word, address_space_enum Space, amd_buffer_coherence_enum Coherence>
 CK_TILE_DEVICE Word load(const void* address) {
-    return amd::pointer_load<Word, is_streaming<Coherence>>(address);
+    return amd::pointer_load<Word, Space, is_streaming<Coherence>>(address);
 }
-template <address_space_enum, amd_buffer_coherence_enum Coherence, typename Word>
+template <address_space_enum Space, amd_buffer_coherence_enum Coherence, typename Word>
 CK_TILE_DEVICE void store(Word data, void* address) {
-    amd::pointer_store<is_streaming<Coherence>>(data, address);
+    amd::pointer_store<Space, is_streaming<Coherence>>(data, address);
 }
 
 /// A raw buffer descriptor: the address, the size in bytes, and the chip's format word.

@@ -67,10 +67,15 @@ CK_TILE_DEVICE std::uint32_t read_first_lane(std::uint32_t value, call_site) {
     }
 }
 
-/// The hardware waits for a load where its result is used, and a barrier orders the rest.
-template <index_t, index_t, index_t>
+/// The hardware waits for a load where its result is used, and a barrier orders the rest. That
+/// leaves asynchronous copies, which cannot be counted singly.
+template <index_t Vm, index_t, index_t>
 CK_TILE_DEVICE void wait() {
-    asm volatile("" ::: "memory");
+    if constexpr (Vm < 63) {
+        asm volatile("cp.async.wait_all;" ::: "memory");
+    } else {
+        asm volatile("" ::: "memory");
+    }
 }
 
 /// Unlike __syncthreads, this form may stand in a branch that other warps leave by exiting.

@@ -1,0 +1,41 @@
+// Atomic updates, relaxed and at device scope.
+#pragma once
+
+#include "ck_tile/core/arch/amd/primitives.hpp"
+#include "ck_tile/core/numeric/vector_type.hpp"
+
+namespace ck_tile::detail::arch {
+
+/// Whether checked_atomic takes a V.
+template <memory_operation_enum Op, typename V>
+inline constexpr bool has_checked_atomic =
+    std::is_same_v<V, std::int32_t> ||
+    (Op == memory_operation_enum::atomic_add &&
+     (std::is_same_v<V, float> || (is_gfx9 && std::is_same_v<V, fp16x2_t>)));
+
+template <memory_operation_enum Op, typename V>
+CK_TILE_DEVICE void checked_atomic(V value, void* base, std::uint32_t bytes, std::uint32_t offset) {
+    if constexpr (Op == memory_operation_enum::atomic_add) {
+        amd::buffer_atomic_add(value, buffer_resource(base, bytes), offset);
+    } else {
+        amd::buffer_atomic_max(value, buffer_resource(base, bytes), offset);
+    }
+}
+
+/// Whether `atomic` takes a V.
+template <memory_operation_enum Op, typename V>
+inline constexpr bool has_atomic =
+    Op == memory_operation_enum::atomic_add && std::is_arithmetic_v<V> && sizeof(V) >= 4;
+
+template <memory_operation_enum, address_space_enum Space, typename V>
+CK_TILE_DEVICE void atomic(V value, V* address) {
+    amd::pointer_atomic_add<Space>(value, address);
+}
+
+/// Returns what the memory held.
+template <address_space_enum Space, typename Bits>
+CK_TILE_DEVICE Bits compare_exchange(Bits* address, Bits expected, Bits desired) {
+    return amd::pointer_compare_exchange<Space>(address, expected, desired);
+}
+
+} // namespace ck_tile::detail::arch
