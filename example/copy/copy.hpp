@@ -1,4 +1,4 @@
-// Two copies, each from DRAM to registers to LDS to registers to DRAM.
+// Three copies, each from DRAM through LDS to DRAM.
 #pragma once
 
 #include "ck_tile/core.hpp"
@@ -22,14 +22,48 @@ struct VectorCopyKernel {
 
     CK_TILE_DEVICE void operator()(index_t tile, const T* x, T* y, Run run) const {
         alignas(16) __shared__ T lds[length];
-        const auto view = make_naive_tensor_view_packed<address_space_enum::lds>(
-            lds, Layout::get_lengths(), number<vector>{});
-        const auto staged = make_tile_window(with_bounds_check<bounds_check::trusted>(view),
-                                             Layout::get_lengths(), {0}, Layout{});
 
         // Each thread reads back what it wrote, so no barrier is needed.
-        store_tile(staged, load_tile(run.window(x, tile, Layout{})));
-        store_tile(run.window(y, tile, Layout{}), load_tile(staged));
+        store_tile(window_on(lds), load_tile(run.window(x, tile, Layout{})));
+        store_tile(run.window(y, tile, Layout{}), load_tile(window_on(lds)));
+    }
+
+    CK_TILE_DEVICE static auto window_on(T* lds) {
+        const auto view = make_naive_tensor_view_packed<address_space_enum::lds>(
+            lds, Layout::get_lengths(), number<vector>{});
+        return make_tile_window(with_bounds_check<bounds_check::trusted>(view),
+                                Layout::get_lengths(), {0}, Layout{});
+    }
+};
+
+/// A block copies several such tiles through two LDS buffers: one fills asynchronously while the
+/// other is written out.
+template <typename T>
+struct AsyncCopyKernel {
+    using Tile = VectorCopyKernel<T>;
+    using Layout = typename Tile::Layout;
+    static constexpr index_t kBlockSize = Tile::kBlockSize;
+    static constexpr index_t stages = 4;
+
+    CK_TILE_DEVICE void operator()(index_t block, const T* x, T* y, typename Tile::Run run) const {
+        // Two arrays, not one: AMD's compiler waits for every load into an array that is read.
+        alignas(16) __shared__ T even[Tile::length];
+        alignas(16) __shared__ T odd[Tile::length];
+        const auto buffer = [&](index_t i) { return Tile::window_on(i % 2 == 0 ? even : odd); };
+        const auto source = [&](index_t i) { return run.window(x, block * stages + i, Layout{}); };
+
+        async_load_tile(buffer(0), source(0));
+        async_commit();
+        static_for<0, stages, 1>{}([&](index_t i) {
+            if (i + 1 < stages) {
+                async_load_tile(buffer(i + 1), source(i + 1));
+                async_commit();
+                async_wait<1, decltype(source(0))>();
+            } else {
+                async_wait<0>();
+            }
+            store_tile(run.window(y, block * stages + i, Layout{}), load_tile(buffer(i)));
+        });
     }
 };
 
@@ -94,6 +128,13 @@ void copy(const T* x, T* y, long_index_t m, long_index_t n, index_t warp, hipStr
             integer_divide_ceil(m, Kernel::rows) * integer_divide_ceil(n, Kernel::panel);
         launch_tiles<Kernel>(stream, tiles, x, y, m, n, warp);
     }
+}
+
+template <typename T>
+void async_copy(const T* x, T* y, long_index_t count, hipStream_t stream) {
+    using Kernel = AsyncCopyKernel<T>;
+    const typename Kernel::Tile::Run run(y, count);
+    launch_tiles<Kernel>(stream, integer_divide_ceil(run.num_tiles(), Kernel::stages), x, y, run);
 }
 
 } // namespace example

@@ -48,6 +48,7 @@ class Refusals(Example):
         self.assert_refused(ADD, "-m=99999999999999999999", "-m=99999999999999999999")
         self.assert_refused(ADD, "-prec=int8", "-prec=int8")
         self.assert_refused(COPY, "-id=2", "-id=2")
+        self.assert_refused(COPY, "-async=1 -id=1", "-id=1")
 
     def test_transpose_flags_that_disagree(self) -> None:
         self.assert_refused(TRANSPOSE, "-m=4 -C=3", "-C=3")
@@ -76,6 +77,11 @@ class Results(Example):
         for warp in (-1, 0):
             self.assert_valid(COPY, f"-m=1 -n=1 -id={warp}")
             self.assert_valid(COPY, f"-m=65 -n=129 -prec=fp32 -offset_in=1 -id={warp}")
+
+    def test_async_copy(self) -> None:
+        for prec, offset in itertools.product(("int8", "fp16", "fp32"), (0, 1, 2)):
+            self.assert_valid(COPY, f"-async=1 -m=127 -n=601 -prec={prec} -offset_in={offset}")
+        self.assert_valid(COPY, "-async=1 -m=1 -n=1 -offset_out=3")
 
     def test_add(self) -> None:
         for prec in FLOATS:

@@ -103,14 +103,6 @@ inline std::uint32_t lds_address(const void* pointer) {
     return static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(pointer));
 }
 
-template <int Aux>
-inline void buffer_load_lds(void* run, dwords<4> resource, std::uint32_t offset) {
-    static_assert(CK_TILE_EMULATED_GFX != 1100 || Aux < 0, "RDNA has no direct-to-LDS load");
-    emulator::block_runner& block = emulator::block_runner::current();
-    const auto data = buffer_load<std::uint32_t, Aux>(resource, offset);
-    block.loads().defer(static_cast<char*>(run) + std::size_t{4} * block.lane(), data);
-}
-
 inline void buffer_atomic_add(std::int32_t value, dwords<4> resource, std::uint32_t offset) {
     emulator::buffer_atomic<std::uint32_t>(resource, offset,
                                            [=](std::uint32_t old) { return old + value; });
@@ -178,6 +170,16 @@ inline std::uint64_t ballot(bool vote, call_site site) {
         votes |= std::uint64_t{met.values[lane] != 0} << lane;
     }
     return votes & met.lanes;
+}
+
+template <int Aux>
+inline void buffer_load_lds(void* run, dwords<4> resource, std::uint32_t offset, call_site site) {
+    static_assert(CK_TILE_EMULATED_GFX != 1100 || Aux < 0, "RDNA has no direct-to-LDS load");
+    emulator::block_runner& block = emulator::block_runner::current();
+    const auto data = buffer_load<std::uint32_t, Aux>(resource, offset);
+    const auto to_first =
+        static_cast<int>(readfirstlane(lds_address(run), site) - lds_address(run));
+    block.loads().defer(static_cast<char*>(run) + to_first + std::size_t{4} * block.lane(), data);
 }
 
 inline void* dynamic_lds() { return emulator::block_runner::current().dynamic_lds(); }

@@ -52,9 +52,9 @@ CK_TILE_DEVICE void buffer_store_fence(Count count = 0, detail::call_site site =
 
 /// The compiler tracks the destinations of raw loads, so the tiles need not be named.
 template <typename Count = index_t, typename... Tiles>
-CK_TILE_DEVICE void buffer_load_fence(Count count = 0,
-                                      detail::fenced_tile first = detail::fenced_tile(detail::here()),
-                                      const Tiles&...) {
+CK_TILE_DEVICE void
+buffer_load_fence(Count count = 0, detail::fenced_tile first = detail::fenced_tile(detail::here()),
+                  const Tiles&...) {
     detail::fence(count, first.site);
 }
 

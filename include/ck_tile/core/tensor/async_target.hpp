@@ -10,8 +10,7 @@
 namespace ck_tile::detail {
 
 template <typename View>
-inline constexpr bool is_on_lds =
-    View::buffer_view::get_address_space() == address_space_enum::lds;
+inline constexpr bool is_on_lds = View::buffer_view::get_address_space() == address_space_enum::lds;
 
 /// Each element goes where a store of the tile would put it.
 template <typename View, typename Plan>
@@ -60,8 +59,8 @@ struct mirrored_target {
         index_t index[Plan::dims];
         CK_TILE_DETAIL_UNROLL
         for (index_t d = 0; d < Plan::dims; ++d) {
-            index[d] = wrapping_add(
-                start.data[d], p.near[d] + p.far[d] + (d == Plan::vector_dim ? p.lead + i : 0));
+            index[d] = wrapping_add(start.data[d], p.near[d] + p.far[d] +
+                                                       (d == Plan::vector_dim ? p.lead + i : 0));
         }
         return view.desc_.locate(index);
     }

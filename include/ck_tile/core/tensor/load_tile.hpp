@@ -30,7 +30,8 @@ CK_TILE_DEVICE constexpr auto load_tile([[maybe_unused]] const Window& window,
 }
 
 template <detail::tile Tile, detail::window Window, index_t Access = -1, bool CheckPads = true>
-CK_TILE_DEVICE void load_tile([[maybe_unused]] Tile& tile, [[maybe_unused]] const Window& window, [[maybe_unused]] number<Access> access = {},
+CK_TILE_DEVICE void load_tile([[maybe_unused]] Tile& tile, [[maybe_unused]] const Window& window,
+                              [[maybe_unused]] number<Access> access = {},
                               [[maybe_unused]] bool_constant<CheckPads> pads = {},
                               [[maybe_unused]] detail::call_site site = detail::here()) {
     if constexpr (detail::has_source<Window>()) {
@@ -41,11 +42,11 @@ CK_TILE_DEVICE void load_tile([[maybe_unused]] Tile& tile, [[maybe_unused]] cons
 /// As load_tile, but the tile is defined only after a fence. A null window leaves it alone.
 template <typename Tile, detail::window Window, index_t Access = -1, bool CheckPads = true,
           bool Nop = false>
-CK_TILE_DEVICE void load_tile_raw([[maybe_unused]] Tile& tile, [[maybe_unused]] const Window& window,
-                                  [[maybe_unused]] number<Access> access = {},
-                                  [[maybe_unused]] bool_constant<CheckPads> pads = {},
-                                  bool_constant<Nop> = {},
-                                  [[maybe_unused]] detail::call_site site = detail::here()) {
+CK_TILE_DEVICE void
+load_tile_raw([[maybe_unused]] Tile& tile, [[maybe_unused]] const Window& window,
+              [[maybe_unused]] number<Access> access = {},
+              [[maybe_unused]] bool_constant<CheckPads> pads = {}, bool_constant<Nop> = {},
+              [[maybe_unused]] detail::call_site site = detail::here()) {
     if constexpr (detail::has_source<Window>()) {
         window.load_raw(tile, access, pads, {}, site);
     }

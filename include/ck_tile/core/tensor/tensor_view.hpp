@@ -1,7 +1,8 @@
 // A buffer seen through a descriptor.
 #pragma once
 
-#include "ck_tile/core/layout/descriptor.hpp"
+#include "ck_tile/core/container/thread_buffer.hpp"
+#include "ck_tile/core/layout/coordinate.hpp"
 #include "ck_tile/core/layout/transforms.hpp"
 #include "ck_tile/core/tensor/buffer_view.hpp"
 
@@ -15,6 +16,8 @@ struct tensor_view {
     using DataType = remove_cv_t<typename BufferView::type>;
     using TensorDesc = Descriptor;
     using TensorIndex = multi_index<Descriptor::get_num_of_dimension()>;
+    using TensorCoord = detail::tensor_coordinate<Descriptor::get_num_of_dimension(),
+                                                  typename Descriptor::offset_type>;
     static constexpr memory_operation_enum DstInMemOp = Op;
     static constexpr bounds_check bounds = Bounds;
 
@@ -32,6 +35,76 @@ struct tensor_view {
     CK_TILE_HOST_DEVICE constexpr const BufferView& get_buffer_view() const { return buf_; }
     CK_TILE_HOST_DEVICE constexpr BufferView& get_buffer_view() { return buf_; }
     CK_TILE_HOST_DEVICE void init_raw() {}
+
+    // V is a vector or thread_buffer of DataType. It lies at the coordinate's offset plus `shift`,
+    // and has the coordinate's pad validity.
+    template <typename V, bool CheckPads = true>
+    CK_TILE_DEVICE remove_cvref_t<V>
+    get_vectorized_elements(const TensorCoord& at, typename BufferView::offset_type shift = 0,
+                            bool_constant<CheckPads> = {}) const {
+        words_of<V> words;
+        CK_TILE_DETAIL_UNROLL
+        for (index_t i = 0; i < num_words<V>; ++i) {
+            const bool valid = is_valid<CheckPads>(at);
+            words[i] = buf_.template load<width<V>, Bounds>(address_of<V>(at, shift, i), valid,
+                                                            [=](index_t) { return valid; });
+        }
+        return bit_cast<remove_cvref_t<V>>(words);
+    }
+    template <typename V, bool CheckPads>
+    CK_TILE_DEVICE remove_cvref_t<V> get_vectorized_elements(const TensorCoord& at,
+                                                             bool_constant<CheckPads> pads) const {
+        return get_vectorized_elements<V>(at, 0, pads);
+    }
+
+#define CK_TILE_DETAIL_WRITER(NAME, OP)                                                            \
+    template <typename V, bool CheckPads = true>                                                   \
+    CK_TILE_DEVICE void NAME(const TensorCoord& at, typename BufferView::offset_type shift,        \
+                             const V& value, bool_constant<CheckPads> = {}) const {                \
+        combine<OP, CheckPads>(at, shift, value);                                                  \
+    }                                                                                              \
+    template <typename V, bool CheckPads = true>                                                   \
+    CK_TILE_DEVICE void NAME(const TensorCoord& at, const V& value, bool_constant<CheckPads> = {}) \
+        const {                                                                                    \
+        combine<OP, CheckPads>(at, 0, value);                                                      \
+    }
+    CK_TILE_DETAIL_WRITER(set_vectorized_elements, memory_operation_enum::set)
+    CK_TILE_DETAIL_WRITER(update_vectorized_elements, Op)
+#undef CK_TILE_DETAIL_WRITER
+
+  private:
+    using offset_type = typename BufferView::offset_type;
+    template <typename V>
+    static constexpr index_t width = detail::widest_access(sizeof(V)) / sizeof(DataType);
+    template <typename V>
+    static constexpr index_t num_words = sizeof(V) / sizeof(DataType) / width<V>;
+    template <typename V>
+    using words_of = array<detail::word<width<V> * sizeof(DataType)>, num_words<V>>;
+
+    template <bool CheckPads>
+    CK_TILE_DEVICE static bool is_valid(const TensorCoord& at) {
+        return at.found.valid ||
+               (!CheckPads && BufferView::get_address_space() == address_space_enum::global);
+    }
+    template <typename V>
+    CK_TILE_DEVICE static detail::address<offset_type> address_of(const TensorCoord& at,
+                                                                  offset_type shift, index_t i) {
+        static_assert(
+            std::is_same_v<remove_cvref_t<V>, DataType> || requires(V v) {
+                requires std::is_same_v<remove_cvref_t<decltype(v[0])>, DataType>;
+            }, "the vector must hold the view's element type");
+        return {detail::wrapping_add<offset_type>(at.get_offset(), shift), i * width<V>};
+    }
+    template <memory_operation_enum With, bool CheckPads, typename V>
+    CK_TILE_DEVICE void combine(const TensorCoord& at, offset_type shift, const V& value) const {
+        const auto words = bit_cast<words_of<V>>(value);
+        CK_TILE_DETAIL_UNROLL
+        for (index_t i = 0; i < num_words<V>; ++i) {
+            const bool valid = is_valid<CheckPads>(at);
+            buf_.template update<With, Bounds>(words[i], address_of<V>(at, shift, i), valid,
+                                               [=](index_t) { return valid; });
+        }
+    }
 };
 
 /// Stands for a tensor that is absent.

@@ -56,9 +56,8 @@ class tile_transfer {
                                                                call_site site) const {
         const arch::warp_order order(site);
         if (!load_directly<Access>(target, site)) {
-            each<Access>([&](const piece<dims>& p) CK_TILE_DETAIL_FORCE_INLINE {
-                target.write(p, read(p));
-            });
+            each<Access>([&](const piece<dims>& p)
+                             CK_TILE_DETAIL_FORCE_INLINE { target.write(p, read(p)); });
             arch::finish_register_copy();
         }
     }

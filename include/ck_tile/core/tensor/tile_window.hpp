@@ -114,10 +114,10 @@ CK_TILE_DEVICE constexpr auto make_tile_window_raw(const Window& window,
     return make_tile_window(window, distribution);
 }
 template <detail::view View, typename Lengths, typename Encoding, typename LinearDims = sequence<>>
-CK_TILE_DEVICE constexpr auto
-make_tile_window_linear_raw(const View& view, Lengths lengths,
-                            const typename View::TensorIndex& origin,
-                            tile_distribution<Encoding> distribution, LinearDims linear_dims = {}) {
+CK_TILE_DEVICE constexpr auto make_tile_window_linear_raw(const View& view, Lengths lengths,
+                                                          const typename View::TensorIndex& origin,
+                                                          tile_distribution<Encoding> distribution,
+                                                          LinearDims linear_dims = {}) {
     return make_tile_window_linear(view, lengths, origin, distribution, linear_dims);
 }
 template <detail::window Window, typename Encoding, typename LinearDims = sequence<>>
@@ -129,9 +129,11 @@ CK_TILE_DEVICE constexpr auto make_tile_window_linear_raw(const Window& window,
 
 /// The same window on another view.
 template <detail::view View, typename Old, typename Lengths>
-CK_TILE_HOST_DEVICE constexpr auto replace_bottom_tensor_view(const View& view,
-                                                              const tile_window_with_static_lengths<Old, Lengths>& window) {
-    return tile_window_with_static_lengths<View, Lengths>{{view, window.window_lengths_, window.window_origin_}};
+CK_TILE_HOST_DEVICE constexpr auto
+replace_bottom_tensor_view(const View& view,
+                           const tile_window_with_static_lengths<Old, Lengths>& window) {
+    return tile_window_with_static_lengths<View, Lengths>{
+        {view, window.window_lengths_, window.window_origin_}};
 }
 template <detail::view View, typename Old, typename Lengths, typename Distribution,
           index_t NumCoord>

@@ -148,10 +148,9 @@ struct distributed_window : window_base<View, Lengths> {
             target{lds.bottom_tensor_view_, lds.window_origin_ + thread_part_}, site);
     }
     template <typename LdsWindow, index_t Access = -1, bool CheckPads = true, bool Linear = false>
-    CK_TILE_DEVICE void async_load(const LdsWindow& lds, number<Access> access = {},
-                                   bool_constant<CheckPads> pads = {},
-                                   bool_constant<Linear> linear = {},
-                                   call_site site = here()) const {
+    CK_TILE_DEVICE void
+    async_load(const LdsWindow& lds, number<Access> access = {}, bool_constant<CheckPads> pads = {},
+               bool_constant<Linear> linear = {}, call_site site = here()) const {
         async_load_with_offset(0, lds, access, pads, linear, site);
     }
     template <typename LdsWindow, index_t Access = -1, bool CheckPads = true, bool Nop = false>
@@ -159,8 +158,9 @@ struct distributed_window : window_base<View, Lengths> {
                                        bool_constant<CheckPads> = {}, bool_constant<Nop> = {},
                                        call_site site = here()) const {
         check_destination<LdsWindow>();
-        static_assert(LdsWindow::NDimBottomTensor == 3,
-                      "the LDS window of a raw async load has three dimensions: access, warp, data");
+        static_assert(
+            LdsWindow::NDimBottomTensor == 3,
+            "the LDS window of a raw async load has three dimensions: access, warp, data");
         using target =
             lane_order_target<typename LdsWindow::BottomTensorView, typename transfer<true>::plan>;
         start<CheckPads>(0).template load_async<chosen<Access>>(target{lds.bottom_tensor_view_},

@@ -18,7 +18,7 @@ class flat_run {
         return count_ == 0 ? 0 : integer_divide_ceil(count_ + lead_, TileLength);
     }
 
-    /// The window on one tile of the run that starts at `data`.
+    /// The window on one tile of the run that starts at `data`. Past the last, it is empty.
     template <typename T, typename Distribution>
     CK_TILE_DEVICE auto window(T* data, index_t tile, Distribution distribution) const {
         const index_t origin = tile == 0 ? -lead_ : 0;

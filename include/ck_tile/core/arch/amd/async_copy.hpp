@@ -46,7 +46,7 @@ class async_survey {
 /// and each lane asks the owner of its dword for the source.
 template <typename Word, amd_buffer_coherence_enum Coherence, typename T>
 CK_TILE_DEVICE void async_copy(void* to, const T* base, std::uint32_t bytes, index_t element,
-                               bool valid, [[maybe_unused]] call_site site) {
+                               bool valid, call_site site) {
     constexpr std::uint32_t parts = sizeof(Word) / 4;
     const std::uint32_t lane = lane_id();
     const std::uint32_t offset = static_cast<std::uint32_t>(element) * std::uint32_t{sizeof(T)};
@@ -57,8 +57,8 @@ CK_TILE_DEVICE void async_copy(void* to, const T* base, std::uint32_t bytes, ind
     for (std::uint32_t part = 0; part < parts; ++part) {
         const std::uint32_t source =
             parts == 1 ? own : shuffle(own, (part * 64 + lane) / parts, site) + lane % parts * 4;
-        amd::buffer_load_lds<static_cast<int>(Coherence)>(run + part * 256,
-                                                          buffer_resource(base, bytes), source);
+        amd::buffer_load_lds<static_cast<int>(Coherence)>(
+            run + part * 256, buffer_resource(base, bytes), source, site);
     }
 }
 

@@ -46,9 +46,10 @@ using lds_pointer = __attribute__((address_space(3))) std::uint32_t*;
 __device__ void llvm_load_lds(u32x4, lds_pointer, int, std::uint32_t, std::uint32_t, int,
                               int) __asm("llvm.amdgcn.raw.buffer.load.lds");
 
-/// Lane l writes dword l of `run`, which must be the same in all lanes. gfx9 only.
+/// Lane l writes dword l of the first lane's `run`. gfx9 only.
 template <int Aux>
-CK_TILE_DEVICE void buffer_load_lds(void* run, dwords<4> resource, std::uint32_t offset) {
+CK_TILE_DEVICE void buffer_load_lds(void* run, dwords<4> resource, std::uint32_t offset,
+                                    call_site) {
     llvm_load_lds(bit_cast<u32x4>(resource), (lds_pointer)run, 4, offset, 0, 0, Aux);
 }
 CK_TILE_DEVICE std::uint32_t lds_address(const void* pointer) {
