@@ -82,7 +82,6 @@ at::Tensor batched_transpose(const at::Tensor& x) {
 } // namespace
 
 TORCH_LIBRARY(ck_tile, library) {
-    library.set_python_module("ck_tile_torch");
     library.def("add(Tensor a, Tensor b) -> Tensor", {at::Tag::pt2_compliant_tag});
     library.def("batched_transpose(Tensor x) -> Tensor", {at::Tag::pt2_compliant_tag});
 }
