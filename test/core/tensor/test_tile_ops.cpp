@@ -67,7 +67,8 @@ struct Unpacks {
         auto output = make_static_distributed_tensor<int>(Layout{});
         int count = 0;
         const auto number_box = [&](auto... indices) {
-            static_assert(sizeof...(indices) == 4);
+            constexpr auto rows_of_box = make_tuple(indices[number<0>{}]...);
+            static_assert(rows_of_box.size() == 4);
             ((output(indices) = count++), ...);
         };
         sweep_tile<decltype(output)>(number_box, sequence<2, 2>{});
