@@ -4,6 +4,7 @@
 #include <chrono>
 #include <string>
 #include <thread>
+#include <vector>
 
 namespace ck_tile::test {
 namespace {
@@ -35,17 +36,19 @@ TEST_F(Timing, MaskPreparesEveryRunAndLeavesThatOut) {
 }
 
 TEST_F(Timing, FlushingTakesTimeThatIsLeftOut) {
-    int runs = 0;
-    const auto run = [&](const stream_config&) { ++runs; };
-    cpu_timer whole;
-    whole.start(nullptr);
+    std::vector<std::chrono::steady_clock::time_point> runs;
+    const auto run = [&](const stream_config&) {
+        runs.push_back(std::chrono::steady_clock::now());
+    };
     testing::internal::CaptureStderr();
     const float mean = launch_kernel({nullptr, true, 0, 1, 3, false, true, 50}, run);
+    const std::chrono::duration<float, std::milli> total =
+        std::chrono::steady_clock::now() - runs.at(0);
     EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
-    whole.stop(nullptr);
-    EXPECT_EQ(runs, 4);
-    // No memory takes 512 MiB in 0.05 ms, and no CPU's 64 MiB.
-    EXPECT_GE(whole.duration() - 3 * mean, 3 * 0.05f);
+    ASSERT_EQ(runs.size(), 4u);
+    // No GPU writes 512 MiB in 0.05 ms, and no CPU 64 MiB.
+    EXPECT_TRUE(runs[2] - runs[1] > 50us && runs[3] - runs[2] > 50us);
+    EXPECT_LE(3 * mean, total.count() - 3 * 0.05f);
 }
 
 TEST_F(Timing, SaysThatItCannotRotateBuffers) {
