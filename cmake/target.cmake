@@ -76,8 +76,8 @@ enable the CUDA or HIP language first." PARENT_SCOPE)
         endif()
     endif()
 
-    # Imported, so that a project can export targets that link it. Not a system directory, so that
-    # it comes before the headers of the same names in ROCm.
+    # Imported, so that a project can export targets that link it. Not a system directory (from
+    # CMake 3.23), so that it comes before the headers of the same names in ROCm.
     add_library(ck_tile::ck_tile INTERFACE IMPORTED GLOBAL)
     set_target_properties(ck_tile::ck_tile PROPERTIES IMPORTED_NO_SYSTEM ON)
     target_include_directories(ck_tile::ck_tile INTERFACE "${include_directory}")

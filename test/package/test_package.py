@@ -118,6 +118,11 @@ class Consumer(unittest.TestCase):
         self.assertNotRegex(command, "compute_(?!86)")
         self.assert_runs("cuda, 32 lanes")
 
+    def test_nvcc_refuses_an_unmarked_functor_from_a_system_directory(self) -> None:
+        source = ROOT / "test/package/unmarked_functor.cu"
+        with self.assertRaisesRegex(CommandError, "calling a constexpr __host__ function"):
+            run("nvcc", "-std=c++20", "-arch=sm_80", "-ptx", "-isystem", ROOT / "include", source)
+
     def test_gpu_targets_replaces_the_default_of_nvcc(self) -> None:
         command = self.configure(*CUDA, "-DGPU_TARGETS=sm_80", f"-DCHECKOUT={ROOT}")
         self.assertIn("code=sm_80", command)

@@ -6,6 +6,9 @@
 #include <type_traits>
 
 #if CK_TILE_BACKEND_NVIDIA
+// nvcc skips its check in system headers, such as those in /usr/local/include. A line marker
+// without flags makes the rest of this file an ordinary header.
+# 12 __FILE__
 namespace ck_tile::detail {
 
 // nvcc refuses such a call to a lambda, which belongs to the host or to the device alone. Its check
