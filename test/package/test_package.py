@@ -144,6 +144,7 @@ class Consumer(unittest.TestCase):
     def test_mistakes_are_named(self) -> None:
         for args, message in [
             ([NO_BOOST], "NOT FOUND.*needs Boost.Context"),
+            ([*HIPCC, "-DCK_TILE_BACKEND=cpu"], "ordinary C.. compiler, not hipcc"),
             (["-DCK_TILE_BACKEND=cuda"], "needs the CUDA language"),
             (["-DGPU_TARGETS=gfx90a"], "cannot compile HIP for 'gfx90a'"),
             (["-DLANGUAGE=NONE", f"-DCHECKOUT={ROOT}"], "needs the CXX, CUDA or HIP language"),
