@@ -1,11 +1,11 @@
-// What every example's host driver shares: flags, errors, timing and the report.
+// What every example's host driver shares: flags, timing and the report.
 #pragma once
 
 #include "ck_tile/host.hpp"
+#include "common/run_main.hpp"
 
 #include <cstdio>
 #include <initializer_list>
-#include <new>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
@@ -15,9 +15,6 @@ namespace example {
 
 using ck_tile::index_t;
 using ck_tile::long_index_t;
-
-inline constexpr int exit_refused = -1;
-inline constexpr int exit_wrong_result = -2;
 
 inline void add_common_flags(ck_tile::ArgParser& flags, const char* types, const char* warmup,
                              const char* repeat) {
@@ -121,19 +118,6 @@ void measure(const settings& run, double bytes, Launch launch) {
         [&](const ck_tile::stream_config& config) { launch(config.stream_id_); });
     std::printf("Perf: %.6g ms, %.6g GB/s%s\n", ms, bytes / 1e6 / ms,
                 ck_tile::is_emulated() ? " (emulated on the CPU; says nothing about a GPU)" : "");
-}
-
-/// The whole of main. `body()` returns whether its result was right.
-template <typename Body>
-int run_main(ck_tile::ArgParser& flags, int argc, char** argv, Body body) {
-    try {
-        return !flags.parse_or_throw(argc, argv) || body() ? 0 : exit_wrong_result;
-    } catch (const std::bad_alloc&) {
-        std::fprintf(stderr, "error: out of host memory\n");
-    } catch (const std::exception& error) {
-        std::fprintf(stderr, "error: %s\n", error.what());
-    }
-    return exit_refused;
 }
 
 } // namespace example

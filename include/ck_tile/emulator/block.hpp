@@ -9,6 +9,7 @@
 #include <boost/context/protected_fixedsize_stack.hpp>
 
 #include <exception>
+#include <memory>
 #include <utility>
 #include <vector>
 
@@ -109,12 +110,18 @@ class block_runner {
                 }
             }
         }
+        notes_.reset();
     }
+
+    static bool in_kernel() { return current_ != nullptr; }
 
     // For the kernel's threads.
     static block_runner& current() { return *current_; }
     std::uint32_t lane() const { return running_->flat_id % CK_TILE_WARP_SIZE; }
     void* dynamic_lds() { return lds_.data(); }
+    std::uint32_t thread() const { return running_->flat_id; }
+    /// What the block's threads collect for printing. It is destroyed when the block ends.
+    std::shared_ptr<void>& notes() { return notes_; }
     pending_loads& loads() { return running_->loads; }
     /// Also for instructions that a test calls outside a kernel.
     static void count_memory_instruction() {
@@ -216,6 +223,7 @@ class block_runner {
     gpu_thread* running_ = nullptr;
     meeting meeting_;
     std::exception_ptr error_;
+    std::shared_ptr<void> notes_;
 };
 
 } // namespace ck_tile::detail::emulator

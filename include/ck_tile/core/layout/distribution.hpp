@@ -53,14 +53,18 @@ struct flattened<tuple<Lists...>> {
 };
 
 template <typename Encoding>
-inline constexpr distribution_table table_of{flat_encoding{
-    to_list(typename Encoding::RsLengths{}), flattened<typename Encoding::HsLengthss>::entries,
-    flattened<typename Encoding::HsLengthss>::counts,
-    flattened<typename Encoding::Ps2RHssMajor>::entries,
-    flattened<typename Encoding::Ps2RHssMajor>::counts,
-    flattened<typename Encoding::Ps2RHssMinor>::entries,
-    flattened<typename Encoding::Ps2RHssMinor>::counts, to_list(typename Encoding::Ys2RHsMajor{}),
-    to_list(typename Encoding::Ys2RHsMinor{})}};
+inline constexpr flat_encoding flat_of{to_list(typename Encoding::RsLengths{}),
+                                       flattened<typename Encoding::HsLengthss>::entries,
+                                       flattened<typename Encoding::HsLengthss>::counts,
+                                       flattened<typename Encoding::Ps2RHssMajor>::entries,
+                                       flattened<typename Encoding::Ps2RHssMajor>::counts,
+                                       flattened<typename Encoding::Ps2RHssMinor>::entries,
+                                       flattened<typename Encoding::Ps2RHssMinor>::counts,
+                                       to_list(typename Encoding::Ys2RHsMajor{}),
+                                       to_list(typename Encoding::Ys2RHsMinor{})};
+
+template <typename Encoding>
+inline constexpr distribution_table table_of{flat_of<Encoding>};
 
 template <typename Encoding>
 inline constexpr bool check_encoding =

@@ -42,6 +42,7 @@ enum class encoding_fault {
     too_many_factors,
     list_sizes,
     length,
+    too_large,
     no_such_factor,
     y_names_r,
     claimed_twice,
@@ -62,21 +63,12 @@ struct distribution_table {
     index_t buffer_size = 1;
 
     encoding_fault fault = encoding_fault::none;
+    /// The factor at fault; for list_sizes the two sizes, and for too_many_factors the count.
     index_t fault_major = 0, fault_minor = 0;
 
     CK_TILE_HOST_DEVICE constexpr explicit distribution_table(const flat_encoding& e) {
-        if (e.rs.size + e.hs.size > max_factors || e.h_counts.size > max_factors ||
-            e.p_majors.size + e.y_majors.size > max_factors) {
-            fail(encoding_fault::too_many_factors, 0, 0);
-            return;
-        }
-        bool paired =
-            e.y_majors.size == e.y_minors.size && e.p_major_counts.size == e.p_minor_counts.size;
-        for (index_t p = 0; paired && p < e.p_major_counts.size; ++p) {
-            paired = e.p_major_counts.at[p] == e.p_minor_counts.at[p];
-        }
-        if (!paired) {
-            fail(encoding_fault::list_sizes, 0, 0);
+        check_sizes(e);
+        if (fault != encoding_fault::none) {
             return;
         }
         add_factors(e);
@@ -147,6 +139,36 @@ struct distribution_table {
         }
     }
 
+    CK_TILE_HOST_DEVICE constexpr void check_sizes(const flat_encoding& e) {
+        const index_t counts[] = {e.rs.size + e.hs.size, e.p_majors.size + e.y_majors.size,
+                                  e.h_counts.size, e.p_major_counts.size};
+        for (const index_t n : counts) {
+            if (n > max_factors) {
+                fail(encoding_fault::too_many_factors, n, 0);
+            }
+        }
+        check_pair(e.p_major_counts.size, e.p_minor_counts.size);
+        for (index_t p = 0; fault == encoding_fault::none && p < e.p_major_counts.size; ++p) {
+            check_pair(e.p_major_counts.at[p], e.p_minor_counts.at[p]);
+        }
+        check_pair(e.y_majors.size, e.y_minors.size);
+    }
+    CK_TILE_HOST_DEVICE constexpr void check_pair(index_t majors, index_t minors) {
+        if (majors != minors) {
+            fail(encoding_fault::list_sizes, majors, minors);
+        }
+    }
+
+    /// Multiplies `product` by the length of the factor (major, minor), unless that overflows.
+    CK_TILE_HOST_DEVICE constexpr void grow(index_t& product, index_t length, index_t major,
+                                            index_t minor) {
+        if (product > INT32_MAX / length) {
+            fail(encoding_fault::too_large, major, minor);
+        } else {
+            product *= length;
+        }
+    }
+
     /// Appends a list of factors and returns their product.
     CK_TILE_HOST_DEVICE constexpr index_t add_list(index_t dim, const index_t* lengths, index_t n) {
         index_t weight = 1;
@@ -155,7 +177,7 @@ struct distribution_table {
                 fail(encoding_fault::length, dim + 1, k);
             }
             factors[count + k] = {dim, lengths[k] < 1 ? 1 : lengths[k], weight};
-            weight *= factors[count + k].length;
+            grow(weight, factors[count + k].length, dim + 1, k);
         }
         count += n;
         return weight;
@@ -183,7 +205,7 @@ struct distribution_table {
             fail(encoding_fault::claimed_twice, major, minor);
         }
         f = {f.dim, f.length, f.weight, p, y, step, leading};
-        step *= f.length;
+        grow(step, f.length, major, minor);
         return i;
     }
 
@@ -211,6 +233,7 @@ struct check_factor {
     static_assert(Fault != is::too_many_factors, "an encoding is limited to 32 factors");
     static_assert(Fault != is::list_sizes, "each list of majors needs a list of as many minors");
     static_assert(Fault != is::length, "the factor (Major, Minor) needs a length of at least 1");
+    static_assert(Fault != is::too_large, "the factor (Major, Minor) takes an index past 2^31 - 1");
     static_assert(Fault != is::no_such_factor, "the encoding has no factor (Major, Minor)");
     static_assert(Fault != is::y_names_r, "a Y cannot own the replication factor (Major, Minor)");
     static_assert(Fault != is::claimed_twice, "the factor (Major, Minor) has two owners");
