@@ -94,6 +94,9 @@ struct tuple : detail::tuple_leaves<detail::iota<sizeof...(Ts)>, Ts...> {
     CK_TILE_DETAIL_ACCESSOR(get(number<I> = {}))
     CK_TILE_DETAIL_ACCESSOR(operator[](number<I>))
     CK_TILE_DETAIL_ACCESSOR(operator()(number<I>))
+    // ck::Tuple is this type, under these spellings.
+    CK_TILE_DETAIL_ACCESSOR(At(number<I>))
+    CK_TILE_HOST_DEVICE static constexpr index_t Size() { return sizeof...(Ts); }
 #undef CK_TILE_DETAIL_ACCESSOR
     // NOLINTEND(bugprone-macro-parentheses)
 };

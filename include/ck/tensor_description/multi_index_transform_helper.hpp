@@ -1,0 +1,3 @@
+#pragma once
+
+#include "ck/tensor_description/tensor_descriptor.hpp"
