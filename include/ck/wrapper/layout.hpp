@@ -70,7 +70,7 @@ using shape_t = decltype(detail::shape_at<Path...>(std::declval<const X&>()));
 /// The product of the leaves under a path of modes, in a layout, tensor, tuple or integer. If they
 /// are Numbers, so is the result, and `x` is not read.
 template <index_t... Path, typename X>
-    requires(detail::measurable<X> && !detail::is_fixed<X>)
+    requires(detail::measurable<X> && !detail::all_constant<X>)
 CK_TILE_HOST_DEVICE constexpr auto size([[maybe_unused]] const X& x) {
     if constexpr (detail::all_constant<detail::shape_t<X, Path...>>) {
         return detail::volume(detail::shape_t<X, Path...>{});
@@ -80,7 +80,7 @@ CK_TILE_HOST_DEVICE constexpr auto size([[maybe_unused]] const X& x) {
 }
 // By value, because nvcc cannot bind a reference to a global constant in a kernel.
 template <index_t... Path, typename X>
-    requires(detail::measurable<X> && detail::is_fixed<X>)
+    requires(detail::measurable<X> && detail::all_constant<X>)
 CK_TILE_HOST_DEVICE constexpr auto size(X) {
     return detail::volume(detail::shape_t<X, Path...>{});
 }

@@ -31,14 +31,9 @@ struct layout_parts {
     }
 };
 
+/// Whether a layout's type holds its whole value.
 template <typename T>
-inline constexpr bool is_layout = false;
-template <typename Shape, typename Descriptor>
-inline constexpr bool is_layout<Layout<Shape, Descriptor>> = true;
-
-/// Whether the type holds the whole value.
-template <typename T>
-inline constexpr bool is_fixed = all_constant<T>;
+inline constexpr bool is_fixed = false;
 template <typename Shape, typename Descriptor>
 inline constexpr bool is_fixed<Layout<Shape, Descriptor>> =
     all_constant<Shape> && Descriptor::is_static();
