@@ -1,4 +1,5 @@
 // Kernels whose AMD assembly script/check-asm reads.
+#include "ck/wrapper/operations/copy.hpp"
 #include "ck_tile/core.hpp"
 
 // Unless the barrier stops the compiler, it drops the first store as dead or merges the two.
@@ -40,4 +41,15 @@ extern "C" __global__ void atomic_updates(float* sums, half_t* halves, int* peak
     update_tile(window_on<op::atomic_add>(sums, length), tile);
     update_tile(window_on<op::atomic_add>(halves, length), cast_tile<half_t>(tile));
     update_tile(window_on<op::atomic_max>(peaks, length), cast_tile<int>(tile));
+}
+
+// The compiler cannot merge scalar accesses here, since it does not know that `step` is 1.
+extern "C" __global__ void wrapper_copy(float* data, index_t pitch, index_t step) {
+    using namespace ck::wrapper;
+    const auto shape = make_tuple(number<4>{}, number<8>{});
+    const auto rows = make_layout(shape, make_tuple(pitch, step));
+    auto registers = make_register_tensor<MemoryTypeEnum::Vgpr, float>(rows);
+    using Order = tuple<number<0>, number<1>>;
+    copy<Order, 1, 8>(make_tensor<MemoryTypeEnum::Global>(data + threadIdx.x, rows), registers);
+    copy<Order, 1, 8>(registers, make_tensor<MemoryTypeEnum::Global>(data - threadIdx.x, rows));
 }

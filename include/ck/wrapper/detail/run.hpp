@@ -7,7 +7,7 @@
 namespace ck::wrapper::detail {
 
 /// N elements of a tensor. Nothing is promised about them: the compiler folds the checks away as
-/// far as the layout is constant.
+/// far as the layout is constant. Generic memory may be the host's, so it avoids the arch layer.
 template <MemoryTypeEnum Memory, typename T, typename Offset, index_t N>
 class run {
   public:
@@ -75,10 +75,13 @@ class run {
                 data_[at_[i].offset] = x[i];
             }
         }
+        if constexpr (has_vectors && Memory == MemoryTypeEnum::Lds) {
+            // Waits for nothing. Without it nvcc splits the vector store to share code with these.
+            ck_tile::s_waitcnt();
+        }
     }
 
   private:
-    // The instruction wrappers exist only on the device, and generic memory may be the host's.
     static constexpr bool has_vectors = N > 1 && !is_register<Memory>;
     static constexpr auto space = Memory == MemoryTypeEnum::Global
                                       ? ck_tile::address_space_enum::global
