@@ -13,6 +13,16 @@ set_target_properties(test_copy PROPERTIES OUTPUT_NAME test_copy_kernel)
 ck_tile_add_example(tile_example_add add/add.cpp)
 ck_tile_add_example(tile_example_batched_transpose batched_transpose/batched_transpose.cpp)
 
+# A plain host program on every back end.
+add_executable(tile_example_explain explain/explain.cpp)
+target_include_directories(tile_example_explain PRIVATE . "${PROJECT_SOURCE_DIR}/include")
+target_compile_features(tile_example_explain PRIVATE cxx_std_20)
+target_compile_options(tile_example_explain PRIVATE -Wall -Wextra)
+add_dependencies(examples tile_example_explain)
+add_test(NAME example/tile_example_explain
+         COMMAND python3 "${PROJECT_SOURCE_DIR}/test/example/test_explain.py"
+                 $<TARGET_FILE:tile_example_explain>)
+
 # PyTorch builds the extension. This target checks its kernels where there is no PyTorch.
 add_library(pytorch_kernels OBJECT EXCLUDE_FROM_ALL)
 ck_tile_kernel_sources(pytorch_kernels pytorch/kernels.cu)

@@ -1,0 +1,33 @@
+// Who calls a host function: host code, or a thread of an emulated kernel. Not part of core.hpp.
+#pragma once
+
+#include "ck_tile/core/arch/arch.hpp"
+
+#include <memory>
+#include <string>
+
+namespace ck_tile::detail {
+
+struct caller {
+    std::shared_ptr<void>* block_notes = nullptr; ///< Null in host code.
+    index_t thread = 0, block_threads = 1;
+    std::string place; ///< The file, the line and the block.
+};
+
+CK_TILE_HOST caller find_caller([[maybe_unused]] call_site site) {
+#if CK_TILE_BACKEND_EMULATOR
+    if (emulator::block_runner::in_kernel()) {
+        auto& block = emulator::block_runner::current();
+        std::string place = std::string(site.file) + ":" + std::to_string(site.line) + ", block " +
+                            std::to_string(blockIdx.x);
+        if (gridDim.y > 1 || gridDim.z > 1) {
+            place += "," + std::to_string(blockIdx.y) + "," + std::to_string(blockIdx.z);
+        }
+        return {&block.notes(), static_cast<index_t>(block.thread()),
+                static_cast<index_t>(blockDim.x * blockDim.y * blockDim.z), place};
+    }
+#endif
+    return {};
+}
+
+} // namespace ck_tile::detail
