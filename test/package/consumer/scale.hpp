@@ -2,6 +2,10 @@
 // inline fails to link.
 #pragma once
 
+#include "ck/host_utility/kernel_launch.hpp"
+#include "ck/library/utility/check_err.hpp"
+#include "ck/library/utility/device_memory.hpp"
+#include "ck/wrapper/operations/copy.hpp"
 #include "ck_tile/core.hpp"
 #include "ck_tile/host.hpp"
 #include "ck_tile/ops/batched_transpose.hpp"
