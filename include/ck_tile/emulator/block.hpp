@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ck_tile/core/utility/call_site.hpp"
+#include "ck_tile/emulator/observer.hpp"
 #include "ck_tile/emulator/pending_loads.hpp"
 #include "ck_tile/emulator/runtime.hpp"
 
@@ -14,11 +15,11 @@
 #include <vector>
 
 // The GPU compilers' keywords and built-in variables. A host thread runs one block at a time, so
-// its thread-local storage is the block's LDS.
+// its thread-local storage is the block's LDS. The tag lets the checker find it.
 #define __host__
 #define __device__
 #define __global__
-#define __shared__ thread_local
+#define __shared__ __attribute__((abi_tag("ck_tile_lds"))) thread_local
 #define __forceinline__ inline
 #define __launch_bounds__(...)
 
@@ -77,9 +78,14 @@ class block_runner {
   public:
     using kernel_call = void (*)(const void*);
 
-    block_runner(dim3 size, std::size_t lds_bytes, kernel_call call, const void* closure)
+    block_runner(dim3 size, std::size_t lds_bytes, kernel_call call, const void* closure,
+                 observed_launch& launch)
         : call_(call), closure_(closure),
-          lds_((lds_bytes + sizeof(lds_unit) - 1) / sizeof(lds_unit)) {
+          lds_((lds_bytes + sizeof(lds_unit) - 1) / sizeof(lds_unit)),
+          observer_(launch, std::size_t{size.x} * size.y * size.z,
+                    {reinterpret_cast<std::uintptr_t>(lds_.data()),
+                     reinterpret_cast<std::uintptr_t>(lds_.data()) + lds_bytes,
+                     "get_dynamic_lds()"}) {
         const std::uint32_t count = size.x * size.y * size.z;
         threads_.reserve(count);
         for (std::uint32_t i = 0; i < count; ++i) {
@@ -92,6 +98,10 @@ class block_runner {
 
     /// Runs the block that blockIdx names. An exception from the kernel ends it and is rethrown.
     void run() {
+        if (active_checker != nullptr) {
+            active_checker->start_block((blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x +
+                                        blockIdx.x);
+        }
         for (gpu_thread& thread : threads_) {
             thread.status = state::ready;
             thread.fiber = {std::allocator_arg, thread.stack.lend(),
@@ -101,6 +111,12 @@ class block_runner {
             for (std::size_t first = 0; first < threads_.size(); first += CK_TILE_WARP_SIZE) {
                 const std::size_t left = threads_.size() - first;
                 run_warp(&threads_[first], left < CK_TILE_WARP_SIZE ? left : CK_TILE_WARP_SIZE);
+                if (active_profiler != nullptr) {
+                    active_profiler->finish_warp();
+                }
+            }
+            if (active_checker != nullptr) {
+                active_checker->open_barrier();
             }
             waiting = false;
             for (gpu_thread& thread : threads_) {
@@ -129,7 +145,12 @@ class block_runner {
             current_->loads().count();
         }
     }
-    void barrier() { yield(state::at_barrier); }
+    void barrier(call_site site) {
+        if (active_checker != nullptr) {
+            active_checker->reach_barrier(site);
+        }
+        yield(state::at_barrier);
+    }
 
     /// Waits for the other lanes of the warp that reach the same place.
     const meeting& meet(std::uint32_t value, call_site site) {
@@ -178,6 +199,9 @@ class block_runner {
     void resume(gpu_thread& thread) {
         running_ = &thread;
         threadIdx = thread.id;
+        if (active_checker != nullptr) {
+            active_checker->switch_to(thread.flat_id);
+        }
         thread.fiber = std::move(thread.fiber).resume();
         if (error_) {
             std::rethrow_exception(error_);
@@ -218,6 +242,7 @@ class block_runner {
     kernel_call call_;
     const void* closure_;
     std::vector<lds_unit> lds_;
+    observer observer_;
     boost::context::fiber scheduler_;
     std::vector<gpu_thread> threads_;
     gpu_thread* running_ = nullptr;
@@ -228,4 +253,6 @@ class block_runner {
 
 } // namespace ck_tile::detail::emulator
 
-inline void __syncthreads() { ck_tile::detail::emulator::block_runner::current().barrier(); }
+inline void __syncthreads(ck_tile::detail::call_site site = ck_tile::detail::here()) {
+    ck_tile::detail::emulator::block_runner::current().barrier(site);
+}

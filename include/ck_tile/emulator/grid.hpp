@@ -35,11 +35,12 @@ inline void run_blocks(dim3 grid, dim3 block, std::size_t dynamic_lds,
     check_launch(grid, block, dynamic_lds);
     const std::uint64_t blocks = std::uint64_t{grid.x} * grid.y * grid.z;
     std::atomic<std::uint64_t> next = 0;
+    observed_launch launch(grid);
 
     const auto work = [&] {
         gridDim = grid;
         blockDim = block;
-        block_runner runner(block, dynamic_lds, call, closure);
+        block_runner runner(block, dynamic_lds, call, closure, launch);
         try {
             for (std::uint64_t i = next++; i < blocks; i = next++) {
                 blockIdx = dim3(i % grid.x, i / grid.x % grid.y, i / grid.x / grid.y);

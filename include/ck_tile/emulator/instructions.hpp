@@ -145,7 +145,7 @@ inline void s_waitcnt() {
 inline void wave_fence() {}
 inline void block_fence() {}
 
-inline void s_barrier() { emulator::block_runner::current().barrier(); }
+inline void s_barrier(call_site site) { emulator::block_runner::current().barrier(site); }
 inline void wave_barrier(call_site site) { emulator::block_runner::current().meet(0, site); }
 
 inline std::uint32_t mbcnt() { return emulator::block_runner::current().lane(); }

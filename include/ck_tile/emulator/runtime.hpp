@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ck_tile/core/config.hpp"
+#include "ck_tile/emulator/allocations.hpp"
 
 #include <chrono>
 #include <cstdint>
@@ -39,6 +40,9 @@ namespace ck_tile::detail::emulator {
 struct stream {};
 using event = std::chrono::steady_clock::time_point;
 
+inline constexpr const char* chip_name = CK_TILE_EMULATED_GFX == 942  ? "gfx942"
+                                         : CK_TILE_EMULATED_GFX == 90 ? "gfx90a"
+                                                                      : "gfx1100";
 inline constexpr std::size_t allocation_alignment = 256;
 inline constexpr int max_block_threads = 1024;
 inline constexpr std::size_t lds_bytes = 65536;
@@ -99,12 +103,11 @@ inline hipError_t hipSetDevice(int device) {
 }
 inline hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int device) {
     namespace emulator = ck_tile::detail::emulator;
-    const char* chip = CK_TILE_EMULATED_GFX == 942  ? "gfx942"
-                       : CK_TILE_EMULATED_GFX == 90 ? "gfx90a"
-                                                    : "gfx1100";
     *properties = {};
-    std::snprintf(properties->name, sizeof properties->name, "%s emulated on the CPU", chip);
-    std::snprintf(properties->gcnArchName, sizeof properties->gcnArchName, "%s", chip);
+    std::snprintf(properties->name, sizeof properties->name, "%s emulated on the CPU",
+                  emulator::chip_name);
+    std::snprintf(properties->gcnArchName, sizeof properties->gcnArchName, "%s",
+                  emulator::chip_name);
     properties->totalGlobalMem = emulator::physical_memory();
     properties->sharedMemPerBlock = emulator::lds_bytes;
     properties->warpSize = CK_TILE_WARP_SIZE;
@@ -127,10 +130,16 @@ hipError_t hipMalloc(T** pointer, std::size_t bytes) {
     const bool failed =
         bytes > emulator::physical_memory() ||
         (bytes != 0 && posix_memalign(&memory, emulator::allocation_alignment, bytes) != 0);
+    if (memory != nullptr) {
+        emulator::allocations::live().add(memory, bytes);
+    }
     *pointer = static_cast<T*>(memory);
     return failed ? hipErrorOutOfMemory : hipSuccess;
 }
 inline hipError_t hipFree(void* pointer) {
+    if (pointer != nullptr && !ck_tile::detail::emulator::allocations::live().remove(pointer)) {
+        return hipErrorInvalidValue;
+    }
     std::free(pointer);
     return hipSuccess;
 }

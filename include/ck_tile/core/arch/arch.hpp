@@ -1,6 +1,7 @@
 // Thread ids, barriers and cross-lane operations, the same on every back end.
 #pragma once
 
+#include "ck_tile/core/arch/observe.hpp"
 #include "ck_tile/core/arch/runtime.hpp"
 #include "ck_tile/core/numeric/integral_constant.hpp"
 
@@ -59,6 +60,7 @@ CK_TILE_DEVICE void wait_for_counts() {
                       Lgkm <= waitcnt_arg::kMaxLgkmCnt,
                   "the counts of s_waitcnt are limited to 63, 7 and 15");
     arch::wait<Vm, Exp, Lgkm>();
+    CK_TILE_DETAIL_CHECK(wait_for_accesses(Vm < waitcnt_arg::kMaxVmCnt ? Vm : INT32_MAX));
 }
 
 } // namespace detail
@@ -74,21 +76,21 @@ CK_TILE_DEVICE void s_waitcnt(detail::call_site site = detail::here()) {
 /// The same, then a barrier for all warps of the block that have not exited.
 template <index_t Vm = waitcnt_arg::kMaxVmCnt, index_t Exp = waitcnt_arg::kMaxExpCnt,
           index_t Lgkm = waitcnt_arg::kMaxLgkmCnt>
-CK_TILE_DEVICE void s_waitcnt_barrier() {
+CK_TILE_DEVICE void s_waitcnt_barrier(detail::call_site site = detail::here()) {
     detail::wait_for_counts<Vm, Exp, Lgkm>();
-    detail::arch::block_barrier();
+    detail::arch::block_barrier(site);
 }
 
 /// Finishes this warp's LDS accesses, then a barrier. It does not wait for global memory.
 template <index_t Lgkm = 0>
-CK_TILE_DEVICE void block_sync_lds() {
-    s_waitcnt_barrier<waitcnt_arg::kMaxVmCnt, waitcnt_arg::kMaxExpCnt, Lgkm>();
+CK_TILE_DEVICE void block_sync_lds(detail::call_site site = detail::here()) {
+    s_waitcnt_barrier<waitcnt_arg::kMaxVmCnt, waitcnt_arg::kMaxExpCnt, Lgkm>(site);
 }
 
 /// Finishes this warp's global and LDS accesses, then a barrier.
 template <index_t Vm = 0>
-CK_TILE_DEVICE void block_sync_lds_direct_load() {
-    s_waitcnt_barrier<Vm, waitcnt_arg::kMaxExpCnt, 0>();
+CK_TILE_DEVICE void block_sync_lds_direct_load(detail::call_site site = detail::here()) {
+    s_waitcnt_barrier<Vm, waitcnt_arg::kMaxExpCnt, 0>(site);
 }
 
 CK_TILE_DEVICE void s_nop(index_t = 0) {}
@@ -144,7 +146,10 @@ __builtin_amdgcn_readfirstlane(int value,
                                ck_tile::detail::call_site site = ck_tile::detail::here()) {
     return ck_tile::amd_wave_read_first_lane(value, site);
 }
-CK_TILE_DEVICE void __builtin_amdgcn_s_barrier() { ck_tile::detail::arch::block_barrier(); }
+CK_TILE_DEVICE void
+__builtin_amdgcn_s_barrier(ck_tile::detail::call_site site = ck_tile::detail::here()) {
+    ck_tile::detail::arch::block_barrier(site);
+}
 CK_TILE_DEVICE void __builtin_amdgcn_sched_barrier(int) {}
 CK_TILE_DEVICE void __builtin_amdgcn_sched_group_barrier(int, int, int) {}
 CK_TILE_DEVICE void __builtin_amdgcn_iglp_opt(int) {}

@@ -12,7 +12,7 @@ template <index_t Low = 0, index_t High = waitcnt_arg::kMaxVmCnt - 1, typename C
 CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void wait_for_count(Count count) {
     constexpr index_t middle = (Low + High) / 2;
     if constexpr (Low == High) {
-        arch::wait<Low, waitcnt_arg::kMaxExpCnt, waitcnt_arg::kMaxLgkmCnt>();
+        wait_for_counts<Low, waitcnt_arg::kMaxExpCnt, waitcnt_arg::kMaxLgkmCnt>();
     } else if (static_cast<index_t>(count) <= middle) {
         wait_for_count<Low, middle>(count);
     } else {
@@ -60,9 +60,9 @@ buffer_load_fence(Count count = 0, detail::fenced_tile first = detail::fenced_ti
 
 /// The same wait, then a barrier.
 template <typename Count = index_t>
-CK_TILE_DEVICE void block_sync_load_raw(Count count = 0) {
+CK_TILE_DEVICE void block_sync_load_raw(Count count = 0, detail::call_site site = detail::here()) {
     detail::wait_for_count(count);
-    detail::arch::block_barrier();
+    detail::arch::block_barrier(site);
 }
 
 } // namespace ck_tile

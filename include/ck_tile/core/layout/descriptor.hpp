@@ -96,6 +96,7 @@ struct strided_descriptor<Offset, LastVector, Lengths, Strides, Base, Space, seq
     }
     CK_TILE_HOST_DEVICE constexpr Lengths get_lengths() const { return copy_of(lengths_); }
     CK_TILE_HOST_DEVICE constexpr Space space() const { return space_; }
+    CK_TILE_HOST_DEVICE constexpr Base base() const { return base_; }
 
     CK_TILE_HOST_DEVICE constexpr location<Offset> locate(const index_t* index) const {
         auto offset = static_cast<Offset>(base_);
@@ -127,6 +128,7 @@ struct transformed_descriptor
     }
     CK_TILE_HOST_DEVICE constexpr auto get_lengths() const { return stage_.get_upper_lengths(); }
     CK_TILE_HOST_DEVICE constexpr auto space() const { return lower_.space(); }
+    CK_TILE_HOST_DEVICE constexpr auto base() const { return lower_.base(); }
 
     CK_TILE_HOST_DEVICE CK_TILE_DETAIL_FORCE_INLINE constexpr location<offset_type>
     locate(const index_t* index) const {

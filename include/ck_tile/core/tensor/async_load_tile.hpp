@@ -45,7 +45,10 @@ async_load_tile_raw([[maybe_unused]] const LdsWindow& lds, [[maybe_unused]] cons
 }
 
 /// Closes a stage: the async loads that this warp has started since the last commit.
-CK_TILE_DEVICE void async_commit() { detail::arch::commit_stage(); }
+CK_TILE_DEVICE void async_commit() {
+    detail::arch::commit_stage();
+    CK_TILE_DETAIL_CHECK(loads().commit());
+}
 
 /// Waits for all committed stages but the newest Pending. AMD counts instructions instead, so each
 /// of those stages must hold a load of a whole window of each type in Sources. Naming fewer only
@@ -61,6 +64,7 @@ CK_TILE_DEVICE void async_wait(detail::call_site site = detail::here()) {
          sizeof(static_distributed_tensor<typename remove_cvref_t<Sources>::DataType,
                                           typename remove_cvref_t<Sources>::TileDstr>));
     detail::arch::wait_for_stages<Pending, bytes>();
+    CK_TILE_DETAIL_CHECK(wait_for_stages(Pending, bytes));
     const detail::arch::warp_order order(site);
 }
 

@@ -1,4 +1,5 @@
 // Where an asynchronous load puts the pieces of its source's access plan. A target has
+//   index_of(piece, i)    the view's index of element i, and an offset beyond that index's;
 //   pointer(piece)        the place of the piece's first element;
 //   is_whole(piece)       whether all of its elements are valid and follow that one;
 //   write(piece, word)    the store, for a copy that goes through registers.
@@ -12,6 +13,12 @@ namespace ck_tile::detail {
 template <typename View>
 inline constexpr bool is_on_lds = View::buffer_view::get_address_space() == address_space_enum::lds;
 
+template <index_t Dims>
+struct shifted_index {
+    multi_index<Dims> index;
+    long_index_t beyond;
+};
+
 /// Each element goes where a store of the tile would put it.
 template <typename View, typename Plan>
 struct mirrored_target {
@@ -21,6 +28,17 @@ struct mirrored_target {
 
     const View& view;
     multi_index<Plan::dims> start;
+
+    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE shifted_index<Plan::dims> index_of(const Piece& p,
+                                                                                  index_t i) const {
+        multi_index<Plan::dims> index;
+        CK_TILE_DETAIL_UNROLL
+        for (index_t d = 0; d < Plan::dims; ++d) {
+            index.data[d] = wrapping_add(
+                start.data[d], p.near[d] + p.far[d] + (d == Plan::vector_dim ? p.lead + i : 0));
+        }
+        return {index, 0};
+    }
 
     CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE T* pointer(const Piece& p) const {
         return view.buf_.p_data_ + locate(p, 0).offset;
@@ -56,13 +74,7 @@ struct mirrored_target {
         !is_per_element<View::bounds>;
 
     CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE auto locate(const Piece& p, index_t i) const {
-        index_t index[Plan::dims];
-        CK_TILE_DETAIL_UNROLL
-        for (index_t d = 0; d < Plan::dims; ++d) {
-            index[d] = wrapping_add(start.data[d], p.near[d] + p.far[d] +
-                                                       (d == Plan::vector_dim ? p.lead + i : 0));
-        }
-        return view.desc_.locate(index);
+        return view.desc_.locate(index_of(p, i).index.data);
     }
 
     template <typename Word>
@@ -82,6 +94,10 @@ struct lane_order_target {
 
     const View& view;
 
+    CK_TILE_DEVICE shifted_index<3> index_of(const Piece& p, index_t i) const {
+        const multi_index<3> row{p.access, get_warp_id(), 0};
+        return {row, offset(p) + i - view.desc_.calculate_offset(row)};
+    }
     CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE auto* pointer(const Piece& p) const {
         return view.buf_.p_data_ + offset(p);
     }

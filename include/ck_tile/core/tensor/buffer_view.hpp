@@ -8,29 +8,7 @@
 
 namespace ck_tile {
 
-/// How closely a view guards its edges.
-enum class bounds_check {
-    /// A vector takes the pad validity of its first element, and a global view checks its range.
-    standard,
-    /// Each element of a vector has its own validity, so vectors may run past any edge. The valid
-    /// elements of a vector must be neighbours.
-    per_element,
-    /// Only pads are checked, and not even those if a load passes `oob_conditional_check` false.
-    /// The caller promises that the other vectors are inside the buffer and aligned to their size,
-    /// up to 16 bytes.
-    trusted,
-    /// Both of the above.
-    trusted_per_element,
-};
-
 namespace detail {
-
-template <bounds_check Bounds>
-inline constexpr bool is_trusted =
-    Bounds == bounds_check::trusted || Bounds == bounds_check::trusted_per_element;
-template <bounds_check Bounds>
-inline constexpr bool is_per_element =
-    Bounds == bounds_check::per_element || Bounds == bounds_check::trusted_per_element;
 
 /// An element offset in two parts. `step` is often a constant, which then goes into the
 /// instruction.

@@ -101,14 +101,20 @@ struct static_distributed_tensor {
         return StaticTileDistribution::get_distributed_spans();
     }
 
-    CK_TILE_HOST_DEVICE constexpr const auto& get_thread_buffer() const { return thread_buf_; }
-    CK_TILE_HOST_DEVICE constexpr auto& get_thread_buffer() { return thread_buf_; }
+    CK_TILE_HOST_DEVICE constexpr const auto& get_thread_buffer() const {
+        CK_TILE_DETAIL_CHECK(use_registers(&thread_buf_, size, sizeof(DataType)));
+        return thread_buf_;
+    }
+    CK_TILE_HOST_DEVICE constexpr auto& get_thread_buffer() {
+        CK_TILE_DETAIL_CHECK(use_registers(&thread_buf_, size, sizeof(DataType)));
+        return thread_buf_;
+    }
 
     /// A box of the Y space, given as two sequences, as a row-major thread_buffer.
     template <typename Origins, typename Lengths>
     CK_TILE_HOST_DEVICE constexpr auto get_y_sliced_thread_data(Origins, Lengths) const {
         return detail::y_box<detail::y_lengths_of<encoding>, Origins, Lengths>::get(
-            thread_buf_.data);
+            get_thread_buffer().data);
     }
     template <typename Origins, typename Lengths, typename Buffer>
     CK_TILE_HOST_DEVICE constexpr void set_y_sliced_thread_data(Origins, Lengths,
@@ -120,11 +126,15 @@ struct static_distributed_tensor {
     /// `Index` is a tuple with one tile_distributed_index per dimension.
     template <typename Index>
     CK_TILE_HOST_DEVICE constexpr const DataType& operator[](Index) const {
-        return thread_buf_.data[detail::slot_of_index<encoding, Index>::value];
+        constexpr index_t slot = detail::slot_of_index<encoding, Index>::value;
+        CK_TILE_DETAIL_CHECK(use_registers(thread_buf_.data + slot, 1, sizeof(DataType)));
+        return thread_buf_.data[slot];
     }
     template <typename Index>
     CK_TILE_HOST_DEVICE constexpr DataType& operator()(Index) {
-        return thread_buf_.data[detail::slot_of_index<encoding, Index>::value];
+        constexpr index_t slot = detail::slot_of_index<encoding, Index>::value;
+        CK_TILE_DETAIL_CHECK(use_registers(thread_buf_.data + slot, 1, sizeof(DataType)));
+        return thread_buf_.data[slot];
     }
 };
 

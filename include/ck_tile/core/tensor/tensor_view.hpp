@@ -41,32 +41,37 @@ struct tensor_view {
     template <typename V, bool CheckPads = true>
     CK_TILE_DEVICE remove_cvref_t<V>
     get_vectorized_elements(const TensorCoord& at, typename BufferView::offset_type shift = 0,
-                            bool_constant<CheckPads> = {}) const {
+                            bool_constant<CheckPads> = {},
+                            [[maybe_unused]] detail::call_site site = detail::here()) const {
         words_of<V> words;
         CK_TILE_DETAIL_UNROLL
         for (index_t i = 0; i < num_words<V>; ++i) {
-            const bool valid = is_valid<CheckPads>(at);
+            const bool valid = at.found.valid || skips_pads<CheckPads>;
+            CK_TILE_DETAIL_OBSERVE(observe_word(access_kind::load, site, *this, at.index, shift,
+                                                skips_pads<CheckPads>, i * width<V>, words[i]));
             words[i] = buf_.template load<width<V>, Bounds>(address_of<V>(at, shift, i), valid,
                                                             [=](index_t) { return valid; });
         }
         return bit_cast<remove_cvref_t<V>>(words);
     }
     template <typename V, bool CheckPads>
-    CK_TILE_DEVICE remove_cvref_t<V> get_vectorized_elements(const TensorCoord& at,
-                                                             bool_constant<CheckPads> pads) const {
-        return get_vectorized_elements<V>(at, 0, pads);
+    CK_TILE_DEVICE remove_cvref_t<V>
+    get_vectorized_elements(const TensorCoord& at, bool_constant<CheckPads> pads,
+                            detail::call_site site = detail::here()) const {
+        return get_vectorized_elements<V>(at, 0, pads, site);
     }
 
 #define CK_TILE_DETAIL_WRITER(NAME, OP)                                                            \
     template <typename V, bool CheckPads = true>                                                   \
     CK_TILE_DEVICE void NAME(const TensorCoord& at, typename BufferView::offset_type shift,        \
-                             const V& value, bool_constant<CheckPads> = {}) const {                \
-        combine<OP, CheckPads>(at, shift, value);                                                  \
+                             const V& value, bool_constant<CheckPads> = {},                        \
+                             detail::call_site site = detail::here()) const {                      \
+        combine<OP, CheckPads>(at, shift, value, site);                                            \
     }                                                                                              \
     template <typename V, bool CheckPads = true>                                                   \
-    CK_TILE_DEVICE void NAME(const TensorCoord& at, const V& value, bool_constant<CheckPads> = {}) \
-        const {                                                                                    \
-        combine<OP, CheckPads>(at, 0, value);                                                      \
+    CK_TILE_DEVICE void NAME(const TensorCoord& at, const V& value, bool_constant<CheckPads> = {}, \
+                             detail::call_site site = detail::here()) const {                      \
+        combine<OP, CheckPads>(at, 0, value, site);                                                \
     }
     CK_TILE_DETAIL_WRITER(set_vectorized_elements, memory_operation_enum::set)
     CK_TILE_DETAIL_WRITER(update_vectorized_elements, Op)
@@ -82,10 +87,8 @@ struct tensor_view {
     using words_of = array<detail::word<width<V> * sizeof(DataType)>, num_words<V>>;
 
     template <bool CheckPads>
-    CK_TILE_DEVICE static bool is_valid(const TensorCoord& at) {
-        return at.found.valid ||
-               (!CheckPads && BufferView::get_address_space() == address_space_enum::global);
-    }
+    static constexpr bool skips_pads =
+        !CheckPads && BufferView::get_address_space() == address_space_enum::global;
     template <typename V>
     CK_TILE_DEVICE static detail::address<offset_type> address_of(const TensorCoord& at,
                                                                   offset_type shift, index_t i) {
@@ -96,11 +99,14 @@ struct tensor_view {
         return {detail::wrapping_add<offset_type>(at.get_offset(), shift), i * width<V>};
     }
     template <memory_operation_enum With, bool CheckPads, typename V>
-    CK_TILE_DEVICE void combine(const TensorCoord& at, offset_type shift, const V& value) const {
+    CK_TILE_DEVICE void combine(const TensorCoord& at, offset_type shift, const V& value,
+                                [[maybe_unused]] detail::call_site site) const {
         const auto words = bit_cast<words_of<V>>(value);
         CK_TILE_DETAIL_UNROLL
         for (index_t i = 0; i < num_words<V>; ++i) {
-            const bool valid = is_valid<CheckPads>(at);
+            const bool valid = at.found.valid || skips_pads<CheckPads>;
+            CK_TILE_DETAIL_OBSERVE(observe_word(kind_of(With), site, *this, at.index, shift,
+                                                skips_pads<CheckPads>, i * width<V>, words[i]));
             buf_.template update<With, Bounds>(words[i], address_of<V>(at, shift, i), valid,
                                                [=](index_t) { return valid; });
         }

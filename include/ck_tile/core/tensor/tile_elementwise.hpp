@@ -40,6 +40,7 @@ tile_elementwise_inout([[maybe_unused]] F&& f, [[maybe_unused]] First&& first,
         constexpr index_t size = remove_cvref_t<First>::get_thread_buffer_size();
         static_assert(((remove_cvref_t<Rest>::get_thread_buffer_size() == size) && ...),
                       "the tiles of an elementwise call must hold as many elements per thread");
+        CK_TILE_DETAIL_CHECK(use_tiles(first, rest...));
         CK_TILE_DETAIL_UNROLL
         for (index_t i = 0; i < size; ++i) {
             f(first.thread_buf_.data[i], rest.thread_buf_.data[i]...);

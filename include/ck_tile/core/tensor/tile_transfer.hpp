@@ -8,6 +8,11 @@
 
 namespace ck_tile::detail {
 
+struct any_order {
+    CK_TILE_DEVICE explicit any_order(call_site) {}
+    CK_TILE_DEVICE void meet() const {}
+};
+
 template <typename View, typename Encoding, bool CheckPads>
 class tile_transfer {
     using T = typename View::DataType;
@@ -26,17 +31,25 @@ class tile_transfer {
         : view_(view), start_(start), shift_(shift) {}
 
     // These do every access if Access is -1, or else only that one.
-    template <index_t Access>
+    template <index_t Access, bool Raw = false>
     CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void load(T* slots, call_site site) const {
-        walk<Access>(site, [&](const piece<dims>& p) CK_TILE_DETAIL_FORCE_INLINE {
+        const ordering order(site);
+        CK_TILE_DETAIL_OBSERVE(
+            observe_tile<plan>(Raw && is_global ? access_kind::raw_load : access_kind::load, site,
+                               view_, start_.data, shift_, skips_pads, Access, slots));
+        each<Access>([&](const piece<dims>& p) CK_TILE_DETAIL_FORCE_INLINE {
             const auto data = read(p);
             copy_elements<plan::slot_step, 1>(slots + p.slot, &data);
         });
+        order.meet();
     }
 
     template <index_t Access, memory_operation_enum Op>
     CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void update(const T* slots, call_site site) const {
-        walk<Access>(site, [&](const piece<dims>& p) CK_TILE_DETAIL_FORCE_INLINE {
+        const ordering order(site);
+        CK_TILE_DETAIL_OBSERVE(observe_tile<plan>(kind_of(Op), site, view_, start_.data, shift_,
+                                                  skips_pads, Access, slots));
+        each<Access>([&](const piece<dims>& p) CK_TILE_DETAIL_FORCE_INLINE {
             Word data;
             copy_elements<1, plan::slot_step>(&data, slots + p.slot);
             const auto element_valid = [&](index_t i) { return is_element_valid(p, i); };
@@ -48,6 +61,7 @@ class tile_transfer {
                                                              element_valid);
             }
         });
+        order.meet();
     }
 
     /// `target` says where each piece goes: see async_target.hpp.
@@ -55,6 +69,8 @@ class tile_transfer {
     CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void load_async(const Target& target,
                                                                call_site site) const {
         const arch::warp_order order(site);
+        CK_TILE_DETAIL_OBSERVE(
+            observe_async<plan>(site, view_, start_.data, shift_, skips_pads, Access, target));
         if (!load_directly<Access>(target, site)) {
             each<Access>([&](const piece<dims>& p)
                              CK_TILE_DETAIL_FORCE_INLINE { target.write(p, read(p)); });
@@ -64,6 +80,8 @@ class tile_transfer {
 
   private:
     using Word = word<plan::width * sizeof(T)>;
+    /// The lanes of a warp may exchange data through LDS with no barrier, as AMD's lockstep allows.
+    using ordering = std::conditional_t<is_global, any_order, arch::warp_order>;
 
     CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE Word read(const piece<dims>& p) const {
         return view_.buf_.template load<plan::width, View::bounds>(
@@ -120,19 +138,6 @@ class tile_transfer {
         constexpr index_t per_access = plan::num_pieces / plan::num_accesses;
         expand(f, iota<(Access < 0 ? plan::num_pieces : per_access),
                        (Access < 0 ? 0 : Access * per_access)>{});
-    }
-
-    /// The lanes of a warp may exchange data through LDS with no barrier, as AMD's lockstep allows.
-    template <index_t Access, typename F>
-    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE static void walk([[maybe_unused]] call_site site,
-                                                                F f) {
-        if constexpr (is_global) {
-            each<Access>(f);
-        } else {
-            const arch::warp_order order(site);
-            each<Access>(f);
-            order.meet();
-        }
     }
 
     /// The location of start + near, of far, or of their sum, moved `along` the vector.

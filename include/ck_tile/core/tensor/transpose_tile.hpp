@@ -53,6 +53,7 @@ CK_TILE_HOST_DEVICE void transpose_tile2d(Out& out, const In& in) {
                       detail::can_reorder<Out, In, true>,
                   "transpose_tile2d moves nothing between threads: the distributions must be 2-D, "
                   "with their H lists swapped and each factor owned alike");
+    CK_TILE_DETAIL_CHECK(use_tiles(in));
     detail::reorder<true>(out, in, detail::iota<Out::get_thread_buffer_size()>{});
 }
 
@@ -62,6 +63,7 @@ CK_TILE_HOST_DEVICE void shuffle_tile(Out& out, const In& in) {
     static_assert(detail::can_reorder<Out, In, false>,
                   "shuffle_tile moves nothing between threads: the distributions may differ only "
                   "in the order of their Ys");
+    CK_TILE_DETAIL_CHECK(use_tiles(in));
     detail::reorder<false>(out, in, detail::iota<Out::get_thread_buffer_size()>{});
 }
 

@@ -126,10 +126,10 @@ struct distributed_window : window_base<View, Lengths> {
 
     /// The tile is defined only after a fence.
     template <tile Tile, index_t Access = -1, bool CheckPads = true, bool Nop = false>
-    CK_TILE_DEVICE void load_raw(Tile& tile, number<Access> access = {},
-                                 bool_constant<CheckPads> pads = {}, bool_constant<Nop> = {},
-                                 call_site site = here()) const {
-        load(tile, access, pads, site);
+    CK_TILE_DEVICE void load_raw(Tile& tile, number<Access> = {}, bool_constant<CheckPads> = {},
+                                 bool_constant<Nop> = {}, call_site site = here()) const {
+        check_tile<Tile>();
+        start<CheckPads>(0).template load<chosen<Access>, true>(tile.thread_buf_.data, site);
     }
 
     /// `offset` is added to the source's element offsets only.

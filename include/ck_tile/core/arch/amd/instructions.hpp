@@ -102,7 +102,7 @@ template <int Immediate>
 CK_TILE_DEVICE void s_waitcnt() {
     __builtin_amdgcn_s_waitcnt(Immediate);
 }
-CK_TILE_DEVICE void s_barrier() { __builtin_amdgcn_s_barrier(); }
+CK_TILE_DEVICE void s_barrier(call_site) { __builtin_amdgcn_s_barrier(); }
 
 /// Emits nothing: it only keeps the compiler from moving memory accesses across it.
 CK_TILE_DEVICE void wave_fence() { __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "wavefront"); }

@@ -43,9 +43,9 @@ CK_TILE_DEVICE void wait() {
     }
 }
 
-CK_TILE_DEVICE void block_barrier() {
+CK_TILE_DEVICE void block_barrier(call_site site) {
     amd::wave_fence();
-    amd::s_barrier();
+    amd::s_barrier(site);
     if constexpr (is_gfx9) {
         amd::wave_fence();
     } else {

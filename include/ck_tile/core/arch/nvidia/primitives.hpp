@@ -79,7 +79,7 @@ CK_TILE_DEVICE void wait() {
 }
 
 /// Unlike __syncthreads, this form may stand in a branch that other warps leave by exiting.
-CK_TILE_DEVICE void block_barrier() { asm volatile("barrier.sync 0;" ::: "memory"); }
+CK_TILE_DEVICE void block_barrier(call_site) { asm volatile("barrier.sync 0;" ::: "memory"); }
 
 /// Orders the lanes' memory accesses during its life against those before and after.
 class warp_order {

@@ -84,20 +84,35 @@ struct StagedTransposeKernel {
     CK_TILE_DEVICE static void stage(const transpose_job<T>& job, const Plan& plan,
                                      const region& part, index_t lead, const Banks& banks) {
         const index_t rows = part.matrices * part.rows;
-        const auto lengths = make_tuple(rows, plan.pitch);
+        constexpr number<vector> width;
+        constexpr number<Plan::capacity / vector> vectors;
+        // Dimension 1 runs along a vector, and dimension 0 goes from (row, column) of its last
+        // element, to that element's place in the staged rows, to the vector's number in LDS.
+        const auto beside_vector = [&](const auto& view, const auto& transform, auto lower) {
+            return transform_tensor_view(
+                view, make_tuple(transform, make_pass_through_transform(width)),
+                tuple<decltype(lower), sequence<decltype(lower)::size()>>{},
+                tuple<first, second>{});
+        };
         const auto tile =
             make_tensor_view(make_buffer_view<address_space_enum::global>(job.input, plan.elements),
                              make_naive_tensor_descriptor_with_offset(
-                                 lengths, make_tuple(job.width, number<1>{}),
-                                 part.input - (vector - 1), number<vector>{}, number<1>{}));
-        const auto flat = remap(remap(tile, make_merge_transform(lengths), sequence<0, 1>{}),
-                                make_right_pad_transform(rows * plan.pitch + (vector - 1), 0));
+                                 make_tuple(rows, plan.pitch, width),
+                                 make_tuple(job.width, number<1>{}, number<1>{}),
+                                 part.input - (vector - 1), width, number<1>{}));
+        const auto placed = beside_vector(
+            beside_vector(tile, make_merge_transform(make_tuple(rows, plan.pitch)),
+                          sequence<0, 1>{}),
+            make_pad_transform(rows * plan.pitch + (vector - 1), lead - (vector - 1), 0), first{});
+        const auto flat = remap(
+            beside_vector(placed, make_embed_transform(make_tuple(vectors), make_tuple(width)),
+                          first{}),
+            make_merge_transform(make_tuple(vectors, width)), sequence<0, 1>{});
 
         const auto copy = [&](const auto& from, index_t position, auto layout) {
             constexpr auto size = decltype(layout)::get_lengths();
-            store_tile(
-                make_tile_window(banks, size, {position}),
-                load_tile(make_tile_window(from, size, {position + vector - 1 - lead}, layout)));
+            const auto loaded = load_tile(make_tile_window(from, size, {position}, layout));
+            store_tile(make_tile_window(banks, size, {position}), loaded);
         };
         // Only the tiles at the two ends of the tensor have vectors that reach outside it.
         if (part.input >= vector && part.input + rows * job.width + 2 * vector <= plan.elements) {
@@ -189,9 +204,11 @@ struct StagedTransposeKernel {
             remap(staged, make_embed_transform(lengths, strides), first{}, iota<dims>{});
         const auto run = make_naive_tensor_view_packed<address_space_enum::global>(
             output, make_tuple(length), number<vector>{});
-        gather(remap(split, make_merge_transform(lengths), iota<dims>{}),
-               remap(remap(run, make_left_pad_transform(length, 0)),
-                     make_right_pad_transform(length, 0)),
+        const auto padded = [&](const auto& view) {
+            return remap(remap(view, make_left_pad_transform(length, 0)),
+                         make_right_pad_transform(length, 0));
+        };
+        gather(padded(remap(split, make_merge_transform(lengths), iota<dims>{})), padded(run),
                run_layout<1>{}, {-misalignment<Plan::sector>(output)}, length);
     }
 };

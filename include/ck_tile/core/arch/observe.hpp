@@ -1,0 +1,31 @@
+// How the library tells the emulator's checker and profiler what a kernel does. A GPU compiler
+// never sees these statements.
+#pragma once
+
+#include "ck_tile/core/config.hpp"
+
+#if CK_TILE_BACKEND_EMULATOR
+#include "ck_tile/emulator/observe_transfer.hpp"
+
+/// Runs a statement, in the emulator's namespace, if either tool is on.
+#define CK_TILE_DETAIL_OBSERVE(...)                                                                \
+    do {                                                                                           \
+        using namespace ::ck_tile::detail::emulator;                                               \
+        if (!std::is_constant_evaluated() &&                                                       \
+            (active_checker != nullptr || active_profiler != nullptr)) [[unlikely]] {              \
+            __VA_ARGS__;                                                                           \
+        }                                                                                          \
+    } while (false)
+
+/// Calls a member of the checker, if it is on.
+#define CK_TILE_DETAIL_CHECK(...)                                                                  \
+    do {                                                                                           \
+        if (!std::is_constant_evaluated() &&                                                       \
+            ::ck_tile::detail::emulator::active_checker != nullptr) [[unlikely]] {                 \
+            ::ck_tile::detail::emulator::active_checker->__VA_ARGS__;                              \
+        }                                                                                          \
+    } while (false)
+#else
+#define CK_TILE_DETAIL_OBSERVE(...) static_cast<void>(0)
+#define CK_TILE_DETAIL_CHECK(...) static_cast<void>(0)
+#endif

@@ -1,0 +1,61 @@
+// One memory instruction of one lane, as the checker and the profile see it.
+#pragma once
+
+#include "ck_tile/core/arch/memory_kinds.hpp"
+#include "ck_tile/core/utility/call_site.hpp"
+
+#include <cstdint>
+#include <string>
+
+namespace ck_tile::detail::emulator {
+
+enum class access_kind : std::uint8_t {
+    load,
+    async_load,
+    raw_load,
+    store,
+    add,
+    atomic,
+    async_store
+};
+
+inline const char* name_of(access_kind kind) {
+    constexpr const char* names[] = {"load",   "async load", "raw load",  "store",
+                                     "update", "atomic",     "async load"};
+    return names[static_cast<int>(kind)];
+}
+inline std::string name_of(call_site site) {
+    return std::string(site.file) + ':' + std::to_string(site.line);
+}
+
+struct access {
+    access_kind kind;
+    call_site site;
+    address_space_enum space;
+    std::uintptr_t view; ///< The view's pointer.
+    std::size_t element_bytes;
+    std::size_t width;                 ///< The bytes of the instruction...
+    std::uintptr_t begin = 0, end = 0; ///< ...and those of them that no pad or range check removes.
+    const void* values = nullptr;      ///< What a store puts at `begin`.
+    bool is_unused = false; ///< It lies in padding that the caller chose to load unchecked.
+
+    // For reports: the view's index of the element at `begin`, and the dimension that the rest
+    // follow.
+    const index_t* index = nullptr;
+    index_t dims = 0, vector_dim = 0, lead = 0;
+
+    bool is_load() const { return kind <= access_kind::raw_load; }
+
+    std::string element_at(std::uintptr_t address) const {
+        const auto along = lead + static_cast<index_t>((address - begin) / element_bytes);
+        std::string text;
+        for (index_t d = 0; d < dims; ++d) {
+            text +=
+                (d == 0 ? "(" : ", ") + std::to_string(index[d] + (d == vector_dim ? along : 0));
+        }
+        const auto offset = static_cast<long>(address - view) / static_cast<long>(element_bytes);
+        return "element " + text + ") of the view, at offset " + std::to_string(offset);
+    }
+};
+
+} // namespace ck_tile::detail::emulator

@@ -1,0 +1,269 @@
+// Works out, apart from the code that moves the data, what a transfer touches and what it promises,
+// and tells the checker and the profiler.
+#pragma once
+
+#include "ck_tile/core/layout/access_plan.hpp"
+#include "ck_tile/emulator/block.hpp"
+
+namespace ck_tile::detail::emulator {
+
+/// A view without its type.
+struct observed_view {
+    struct place {
+        long_index_t offset;
+        bool valid;
+    };
+
+    template <typename View>
+    explicit observed_view(const View& view)
+        : data(reinterpret_cast<std::uintptr_t>(view.buf_.p_data_)), size(view.buf_.buffer_size_),
+          base(view.desc_.base()), element_bytes(sizeof(typename View::DataType)),
+          dims(View::get_num_of_dimension()), space(View::buffer_view::get_address_space()),
+          is_trusted(detail::is_trusted<View::bounds>),
+          is_per_element(detail::is_per_element<View::bounds>),
+          is_wide(sizeof(view.buf_.buffer_size_) == 8), descriptor(&view.desc_),
+          locate([](const void* erased, const index_t* index) {
+              const auto found =
+                  static_cast<const typename View::TensorDesc*>(erased)->locate(index);
+              return place{found.offset, found.valid};
+          }) {}
+
+    std::uintptr_t data;
+    long_index_t size, base, element_bytes;
+    index_t dims;
+    address_space_enum space;
+    bool is_trusted, is_per_element, is_wide;
+    const void* descriptor;
+    place (*locate)(const void*, const index_t*);
+};
+
+/// One lane's part in one load, store or update.
+class observed_transfer {
+  public:
+    /// A `vector_dim` of -1 says that a vector's elements follow each other in memory, whatever the
+    /// descriptor says.
+    observed_transfer(access_kind kind, call_site site, const observed_view& view,
+                      long_index_t shift, bool skips_pads, index_t vector_dim, index_t width)
+        : view_(view), shift_(shift), skips_pads_(skips_pads), width_(width),
+          made_{kind,
+                site,
+                view.space,
+                view.data,
+                static_cast<std::size_t>(view.element_bytes),
+                static_cast<std::size_t>(width * view.element_bytes)} {
+        made_.dims = view.dims;
+        made_.vector_dim = vector_dim;
+        if (active_checker != nullptr) {
+            active_checker->start_operation(site, name_of(kind));
+        }
+    }
+
+    /// One instruction, `lead` elements into the vector at `index`. A store passes its `values`; a
+    /// load that passes a place for them gets them.
+    void instruction(index_t* index, index_t lead, void* values) {
+        const observed_view::place head = view_.locate(view_.descriptor, index);
+        const long_index_t first = head.offset + shift_ + lead;
+        const auto at = [&](index_t i) {
+            return lead + i == 0 ? head : along(index, head, lead + i);
+        };
+        const observed_view::place front = at(0), back = width_ == 1 ? front : at(width_ - 1);
+
+        index_t low = 0, high = width_;
+        if (view_.is_per_element && !skips_pads_ && !(front.valid && back.valid)) {
+            while (low < high && !at(low).valid) {
+                ++low;
+            }
+            while (low < high && !at(high - 1).valid) {
+                --high;
+            }
+        } else if (!view_.is_per_element && !skips_pads_ && !head.valid) {
+            high = 0;
+        }
+        const bool in_range = first + low >= 0 && first + high <= view_.size;
+        if (view_.space == address_space_enum::global && !view_.is_trusted && !in_range) {
+            const bool is_lost = first < 0 && !view_.is_per_element && !view_.is_wide;
+            low = static_cast<index_t>(std::clamp<long_index_t>(-first, low, high));
+            high =
+                is_lost
+                    ? low
+                    : static_cast<index_t>(std::clamp<long_index_t>(view_.size - first, low, high));
+        }
+
+        made_.index = index;
+        made_.lead = lead + low;
+        made_.begin = view_.data + (first + low) * view_.element_bytes;
+        made_.end = made_.begin + (high - low) * view_.element_bytes;
+        char* const live_values =
+            values == nullptr ? nullptr : static_cast<char*>(values) + low * view_.element_bytes;
+        made_.values = live_values;
+        made_.is_unused = skips_pads_ && !front.valid && !back.valid;
+
+        if (active_profiler != nullptr && made_.kind != access_kind::async_store) {
+            active_profiler->record(made_, block_runner::current().lane());
+        }
+        if (active_checker == nullptr) {
+            return;
+        }
+        if (lead == 0 && view_.space == address_space_enum::global) {
+            active_checker->loads().count_access();
+        }
+        if (!view_.is_per_element && !skips_pads_ && !head.valid && back.valid) {
+            fail("broken vector promise: the vector starts in padding, so its valid elements are "
+                 "lost",
+                 0);
+        }
+        if (low == high) {
+            return;
+        }
+        if (!view_.is_per_element) {
+            check_vector(head, high == width_ ? back : at(high - 1), lead + high - 1);
+        }
+        check_range(first + low, first + high, in_range, high - low == width_);
+        active_checker->check(made_);
+        if (made_.is_load() && live_values != nullptr) {
+            std::memcpy(live_values, reinterpret_cast<const void*>(made_.begin),
+                        made_.end - made_.begin);
+        }
+    }
+
+  private:
+    observed_view::place along(index_t* index, observed_view::place head, index_t distance) const {
+        if (made_.vector_dim < 0) {
+            return {head.offset + distance, head.valid};
+        }
+        index[made_.vector_dim] += distance;
+        const observed_view::place found = view_.locate(view_.descriptor, index);
+        index[made_.vector_dim] -= distance;
+        return found;
+    }
+
+    [[noreturn]] void fail(const std::string& finding, long_index_t element) const {
+        active_checker->fail(finding, made_, made_.begin + element * view_.element_bytes);
+    }
+
+    /// `last` is the vector's element at `distance` from its head, and the last that is accessed.
+    void check_vector(observed_view::place head, observed_view::place last,
+                      index_t distance) const {
+        const index_t element = distance - made_.lead;
+        if (skips_pads_ && !view_.is_trusted && !head.valid) {
+            fail("broken range-check opt-out: oob_conditional_check is false, but this is padding",
+                 0);
+        }
+        if (head.valid && !last.valid && !(skips_pads_ && view_.is_trusted)) {
+            fail("broken vector promise: the vector runs into padding", element);
+        }
+        if (head.valid && last.valid && last.offset != head.offset + distance) {
+            fail("broken vector promise: its elements are not neighbours in memory", element);
+        }
+    }
+
+    void check_range(long_index_t begin, long_index_t end, bool in_range, bool is_whole) const {
+        const auto size = [&] {
+            return "the view spans " + std::to_string(view_.size) + " elements";
+        };
+        // A shift or a descriptor's own offset may select another part of the array.
+        const long_index_t start = shift_ + view_.base;
+        if (view_.space == address_space_enum::lds && !in_range &&
+            (begin < start || end > start + view_.size)) {
+            fail("LDS access out of bounds: " + size(), begin < start ? 0 : end - begin - 1);
+        }
+        if (view_.is_trusted && view_.space == address_space_enum::global && !in_range) {
+            fail("broken range-check opt-out: the view is trusted, but " + size(),
+                 begin < 0 ? 0 : end - begin - 1);
+        }
+        if (view_.is_trusted && is_whole && made_.begin % made_.width != 0) {
+            fail("broken range-check opt-out: the view is trusted, but the vector is misaligned",
+                 0);
+        }
+    }
+
+    const observed_view& view_;
+    long_index_t shift_;
+    bool skips_pads_;
+    index_t width_;
+    access made_;
+};
+
+constexpr access_kind kind_of(memory_operation_enum op) {
+    return op == memory_operation_enum::set   ? access_kind::store
+           : op == memory_operation_enum::add ? access_kind::add
+                                              : access_kind::atomic;
+}
+
+/// Calls f(piece, the view's index of its vector) for one access, or for all if `access` is -1.
+template <typename Plan, typename F>
+void for_each_piece(const index_t* start, index_t access, F f) {
+    for (const piece<Plan::dims>& p : Plan::pieces) {
+        if (access < 0 || p.access == access) {
+            index_t index[Plan::dims];
+            for (index_t d = 0; d < Plan::dims; ++d) {
+                index[d] = wrapping_add(start[d], p.near[d] + p.far[d]);
+            }
+            f(p, index);
+        }
+    }
+}
+
+/// A transfer between a view and a tile's `slots`, before it happens.
+template <typename Plan, typename View, typename T>
+[[gnu::noinline]] void observe_tile(access_kind kind, call_site site, const View& view,
+                                    const index_t* start, long_index_t shift, bool skips_pads,
+                                    index_t access, const T* slots) {
+    const observed_view erased(view);
+    observed_transfer transfer(kind, site, erased, shift, skips_pads, Plan::vector_dim,
+                               Plan::width);
+    for_each_piece<Plan>(start, access, [&](const auto& p, index_t* index) {
+        alignas(16) char values[16] = {};
+        for (index_t i = 0; kind > access_kind::raw_load && i < Plan::width; ++i) {
+            const T* const slot = slots + p.slot + i * Plan::slot_step;
+            std::memcpy(values + i * sizeof(T), slot, sizeof(T));
+            if (active_checker != nullptr) {
+                active_checker->use_registers(slot, 1, sizeof(T), true);
+            }
+        }
+        transfer.instruction(index, p.lead, kind == access_kind::load ? nullptr : values);
+        for (index_t i = 0; kind == access_kind::raw_load && i < Plan::width; ++i) {
+            if (active_checker != nullptr) {
+                active_checker->await(slots + p.slot + i * Plan::slot_step, values + i * sizeof(T),
+                                      sizeof(T));
+            }
+        }
+    });
+}
+
+/// An async load: see async_target.hpp for `target`.
+template <typename Plan, typename View, typename Target>
+[[gnu::noinline]] void observe_async(call_site site, const View& view, const index_t* start,
+                                     long_index_t shift, bool skips_pads, index_t access,
+                                     const Target& target) {
+    constexpr std::size_t bytes = sizeof(typename View::DataType);
+    const observed_view source(view), lds(target.view);
+    for_each_piece<Plan>(start, access, [&](const auto& p, index_t* index) {
+        alignas(16) char values[16] = {};
+        observed_transfer(access_kind::async_load, site, source, shift, skips_pads,
+                          Plan::vector_dim, Plan::width)
+            .instruction(index, p.lead, values);
+        if (active_checker != nullptr) {
+            active_checker->loads().count_async_bytes(Plan::width * bytes);
+            const index_t width = target.is_whole(p) ? Plan::width : 1;
+            for (index_t i = 0; i < Plan::width; i += width) {
+                auto [to, beyond] = target.index_of(p, i);
+                observed_transfer(access_kind::async_store, site, lds, beyond, false, -1, width)
+                    .instruction(to.data, 0, values + i * bytes);
+            }
+        }
+    });
+}
+
+/// One word of a view's own accessors.
+template <typename View, typename Index, typename Word>
+[[gnu::noinline]] void observe_word(access_kind kind, call_site site, const View& view, Index index,
+                                    long_index_t shift, bool skips_pads, index_t lead,
+                                    Word values) {
+    const observed_view erased(view);
+    observed_transfer(kind, site, erased, shift, skips_pads, -1,
+                      sizeof(Word) / sizeof(typename View::DataType))
+        .instruction(index.data, lead, &values);
+}
+
+} // namespace ck_tile::detail::emulator
