@@ -24,7 +24,7 @@ inline const char* name_of(access_kind kind) {
                                      "update", "atomic",     "async load"};
     return names[static_cast<int>(kind)];
 }
-inline std::string name_of(call_site site) {
+[[gnu::cold]] inline std::string name_of(call_site site) {
     return std::string(site.file) + ':' + std::to_string(site.line);
 }
 
@@ -46,7 +46,7 @@ struct access {
 
     bool is_load() const { return kind <= access_kind::raw_load; }
 
-    std::string element_at(std::uintptr_t address) const {
+    [[gnu::cold]] std::string element_at(std::uintptr_t address) const {
         const auto along = lead + static_cast<index_t>((address - begin) / element_bytes);
         std::string text;
         for (index_t d = 0; d < dims; ++d) {

@@ -42,8 +42,9 @@ class observed_transfer {
   public:
     /// A `vector_dim` of -1 says that a vector's elements follow each other in memory, whatever the
     /// descriptor says.
-    observed_transfer(access_kind kind, call_site site, const observed_view& view,
-                      long_index_t shift, bool skips_pads, index_t vector_dim, index_t width)
+    [[gnu::noinline]] observed_transfer(access_kind kind, call_site site, const observed_view& view,
+                                        long_index_t shift, bool skips_pads, index_t vector_dim,
+                                        index_t width)
         : view_(view), shift_(shift), skips_pads_(skips_pads), width_(width),
           made_{kind,
                 site,
@@ -60,7 +61,7 @@ class observed_transfer {
 
     /// One instruction, `lead` elements into the vector at `index`. A store passes its `values`; a
     /// load that passes a place for them gets them.
-    void instruction(index_t* index, index_t lead, void* values) {
+    [[gnu::noinline]] void instruction(index_t* index, index_t lead, void* values) {
         const observed_view::place head = view_.locate(view_.descriptor, index);
         const long_index_t first = head.offset + shift_ + lead;
         const auto at = [&](index_t i) {
@@ -190,55 +191,76 @@ constexpr access_kind kind_of(memory_operation_enum op) {
                                               : access_kind::atomic;
 }
 
-/// Calls f(piece, the view's index of its vector) for one access, or for all if `access` is -1.
-template <typename Plan, typename F>
-void for_each_piece(const index_t* start, index_t access, F f) {
-    for (const piece<Plan::dims>& p : Plan::pieces) {
-        if (access < 0 || p.access == access) {
-            index_t index[Plan::dims];
-            for (index_t d = 0; d < Plan::dims; ++d) {
-                index[d] = wrapping_add(start[d], p.near[d] + p.far[d]);
+/// An access plan without its type. It covers one access, or all if `access` is -1.
+struct observed_plan {
+    struct step {
+        index_t lead, slot;
+        const index_t *near, *far;
+    };
+
+    template <typename Plan>
+    observed_plan(Plan, const index_t* thread_start, index_t access)
+        : start(thread_start), vector_dim(Plan::vector_dim), width(Plan::width),
+          slot_step(Plan::slot_step),
+          count(access < 0 ? Plan::num_pieces : Plan::num_pieces / Plan::num_accesses),
+          first(access < 0 ? 0 : access * count), piece_at([](index_t k) {
+              const auto& p = Plan::pieces[k];
+              return step{p.lead, p.slot, p.near, p.far};
+          }) {}
+
+    /// Also writes the view's index of the piece's vector.
+    step locate(index_t k, index_t* index, index_t dims) const {
+        const step found = piece_at(k);
+        for (index_t d = 0; d < dims; ++d) {
+            index[d] = wrapping_add(start[d], found.near[d] + found.far[d]);
+        }
+        return found;
+    }
+
+    const index_t* start;
+    index_t vector_dim, width, slot_step, count, first;
+    step (*piece_at)(index_t);
+};
+
+/// A transfer between a view and a tile's `slots`, before it happens.
+[[gnu::noinline]] inline void observe_tile(access_kind kind, call_site site,
+                                           const observed_view& view, const observed_plan& plan,
+                                           long_index_t shift, bool skips_pads, const void* slots) {
+    observed_transfer transfer(kind, site, view, shift, skips_pads, plan.vector_dim, plan.width);
+    const std::size_t bytes = view.element_bytes;
+    const bool has_values = active_checker != nullptr && kind != access_kind::load;
+    for (index_t k = plan.first; k < plan.first + plan.count; ++k) {
+        index_t index[max_factors];
+        const observed_plan::step p = plan.locate(k, index, view.dims);
+        const auto slot = [&](index_t i) {
+            return static_cast<const char*>(slots) + (p.slot + i * plan.slot_step) * bytes;
+        };
+        alignas(16) char values[16] = {};
+        if (has_values && kind != access_kind::raw_load) {
+            const index_t run = plan.slot_step == 1 ? plan.width : 1;
+            for (index_t i = 0; i < plan.width; i += run) {
+                std::memcpy(values + i * bytes, slot(i), run * bytes);
+                active_checker->use_registers(slot(i), run, bytes, true);
             }
-            f(p, index);
+        }
+        transfer.instruction(index, p.lead, has_values ? values : nullptr);
+        for (index_t i = 0; has_values && kind == access_kind::raw_load && i < plan.width; ++i) {
+            active_checker->await(slot(i), values + i * bytes, bytes);
         }
     }
 }
 
-/// A transfer between a view and a tile's `slots`, before it happens.
-template <typename Plan, typename View, typename T>
-[[gnu::noinline]] void observe_tile(access_kind kind, call_site site, const View& view,
-                                    const index_t* start, long_index_t shift, bool skips_pads,
-                                    index_t access, const T* slots) {
-    const observed_view erased(view);
-    observed_transfer transfer(kind, site, erased, shift, skips_pads, Plan::vector_dim,
-                               Plan::width);
-    for_each_piece<Plan>(start, access, [&](const auto& p, index_t* index) {
-        alignas(16) char values[16] = {};
-        for (index_t i = 0; kind > access_kind::raw_load && i < Plan::width; ++i) {
-            const T* const slot = slots + p.slot + i * Plan::slot_step;
-            std::memcpy(values + i * sizeof(T), slot, sizeof(T));
-            if (active_checker != nullptr) {
-                active_checker->use_registers(slot, 1, sizeof(T), true);
-            }
-        }
-        transfer.instruction(index, p.lead, kind == access_kind::load ? nullptr : values);
-        for (index_t i = 0; kind == access_kind::raw_load && i < Plan::width; ++i) {
-            if (active_checker != nullptr) {
-                active_checker->await(slots + p.slot + i * Plan::slot_step, values + i * sizeof(T),
-                                      sizeof(T));
-            }
-        }
-    });
-}
-
 /// An async load: see async_target.hpp for `target`.
-template <typename Plan, typename View, typename Target>
-[[gnu::noinline]] void observe_async(call_site site, const View& view, const index_t* start,
-                                     long_index_t shift, bool skips_pads, index_t access,
+template <typename Plan, typename Target>
+[[gnu::noinline]] void observe_async(call_site site, const observed_view& source,
+                                     const observed_plan& plan, long_index_t shift, bool skips_pads,
                                      const Target& target) {
-    constexpr std::size_t bytes = sizeof(typename View::DataType);
-    const observed_view source(view), lds(target.view);
-    for_each_piece<Plan>(start, access, [&](const auto& p, index_t* index) {
+    const std::size_t bytes = source.element_bytes;
+    const observed_view lds(target.view);
+    for (index_t k = plan.first; k < plan.first + plan.count; ++k) {
+        index_t index[Plan::dims];
+        plan.locate(k, index, Plan::dims);
+        const auto& p = Plan::pieces[k];
         alignas(16) char values[16] = {};
         observed_transfer(access_kind::async_load, site, source, shift, skips_pads,
                           Plan::vector_dim, Plan::width)
@@ -252,7 +274,7 @@ template <typename Plan, typename View, typename Target>
                     .instruction(to.data, 0, values + i * bytes);
             }
         }
-    });
+    }
 }
 
 /// One word of a view's own accessors.

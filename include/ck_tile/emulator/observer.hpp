@@ -16,7 +16,8 @@ inline bool is_switched_on(const char* variable) {
 
 /// What the environment asks of one launch.
 struct observed_launch {
-    explicit observed_launch(dim3 grid) : profiles(is_switched_on("CK_TILE_PROFILE")) {
+    [[gnu::cold, gnu::noinline]] explicit observed_launch(dim3 grid)
+        : profiles(is_switched_on("CK_TILE_PROFILE")) {
         if (is_switched_on("CK_TILE_CHECK")) {
             checks.emplace(grid);
         }
@@ -32,7 +33,8 @@ inline constinit thread_local profiler* active_profiler = nullptr;
 
 class observer {
   public:
-    observer(observed_launch& launch, std::size_t threads, region dynamic_lds) {
+    [[gnu::cold, gnu::noinline]] observer(observed_launch& launch, std::size_t threads,
+                                          region dynamic_lds) {
         if (launch.checks) {
             active_checker = &checker_.emplace(*launch.checks, threads, dynamic_lds);
         }
@@ -41,7 +43,7 @@ class observer {
         }
     }
     observer(const observer&) = delete;
-    ~observer() {
+    [[gnu::cold, gnu::noinline]] ~observer() {
         active_checker = nullptr;
         active_profiler = nullptr;
     }

@@ -28,7 +28,7 @@ struct cost {
     std::uint64_t ideal = 0, actual = 0;
 };
 
-inline cost sector_cost(warp_bytes lanes) {
+[[gnu::cold, gnu::noinline]] inline cost sector_cost(warp_bytes lanes) {
     constexpr std::uintptr_t sector = 32;
     std::sort(lanes.begin(), lanes.end());
     cost total;
@@ -55,7 +55,8 @@ inline std::size_t bank_phase(std::size_t lane, std::size_t width, bool is_read)
 }
 
 /// Within a phase, each different dword of one of the 32 banks takes a cycle.
-inline cost bank_cost(const warp_bytes& lanes, std::size_t width, bool is_read) {
+[[gnu::cold, gnu::noinline]] inline cost bank_cost(const warp_bytes& lanes, std::size_t width,
+                                                   bool is_read) {
     std::vector<std::uintptr_t> phases[8];
     for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
         for (std::uintptr_t dword = lanes[lane].begin / 4; dword * 4 < lanes[lane].end; ++dword) {
@@ -92,14 +93,15 @@ class profile {
     }
     ~profile() { std::fputs(take_report().c_str(), stderr); }
 
-    void add(const line& where, std::uint64_t instructions, cost more) {
+    [[gnu::cold, gnu::noinline]] void add(const line& where, std::uint64_t instructions,
+                                          cost more) {
         const std::lock_guard lock(mutex_);
         auto& [count, total] = lines_[where];
         count += instructions;
         total = {total.ideal + more.ideal, total.actual + more.actual};
     }
 
-    std::string take_report() {
+    [[gnu::cold, gnu::noinline]] std::string take_report() {
         const std::lock_guard lock(mutex_);
         std::string report;
         for (const auto& [where, totals] : lines_) {
@@ -132,7 +134,7 @@ class profile {
 /// Gathers the instructions of the warp that is running.
 class profiler {
   public:
-    void record(const access& made, std::size_t lane) {
+    [[gnu::cold, gnu::noinline]] void record(const access& made, std::size_t lane) {
         auto& [counts, instructions] =
             lines_[{made.site.file, made.site.line, made.space == address_space_enum::lds,
                     made.kind, made.width}];
@@ -143,7 +145,7 @@ class profiler {
             made.begin < made.end ? lane_bytes{made.begin, made.end} : lane_bytes{};
     }
 
-    void finish_warp() {
+    [[gnu::cold, gnu::noinline]] void finish_warp() {
         for (const auto& [where, gathered] : lines_) {
             cost total;
             for (const warp_bytes& lanes : gathered.second) {

@@ -68,9 +68,11 @@ CK_TILE_DEVICE void wait_for_counts() {
 /// Waits until at most Vm global and Lgkm LDS instructions of this warp are pending.
 template <index_t Vm = waitcnt_arg::kMaxVmCnt, index_t Exp = waitcnt_arg::kMaxExpCnt,
           index_t Lgkm = waitcnt_arg::kMaxLgkmCnt>
-CK_TILE_DEVICE void s_waitcnt(detail::call_site site = detail::here()) {
+CK_TILE_DEVICE void s_waitcnt([[maybe_unused]] detail::call_site site = detail::here()) {
     detail::wait_for_counts<Vm, Exp, Lgkm>();
-    const detail::arch::warp_order order(site);
+    if constexpr (Vm < waitcnt_arg::kMaxVmCnt || Lgkm < waitcnt_arg::kMaxLgkmCnt) {
+        const detail::arch::warp_order order(site);
+    }
 }
 
 /// The same, then a barrier for all warps of the block that have not exited.

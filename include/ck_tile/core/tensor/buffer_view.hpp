@@ -82,7 +82,7 @@ struct buffer_view {
     store(Word data, detail::address<Offset> at, bool valid,
           [[maybe_unused]] Valid element_valid) const {
         static_assert(!std::is_const_v<T>, "cannot store to a view of const elements");
-        constexpr index_t N = sizeof(Word) / sizeof(T);
+        constexpr index_t N = count_in<Word>;
         if constexpr (in_hardware && (N == 1 || !detail::is_per_element<Bounds>)) {
             write(data, at, valid);
         } else if (valid && is_whole<N, Bounds>(at)) {
@@ -104,7 +104,7 @@ struct buffer_view {
     template <memory_operation_enum Op, bounds_check Bounds, typename Word, typename Valid>
     CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void update(Word data, detail::address<Offset> at,
                                                            bool valid, Valid element_valid) const {
-        constexpr index_t N = sizeof(Word) / sizeof(T);
+        constexpr index_t N = count_in<Word>;
         using vector = ext_vector_t<T, N>;
         auto values = bit_cast<vector>(data);
         if constexpr (Op == memory_operation_enum::set) {
@@ -152,7 +152,7 @@ struct buffer_view {
     template <bounds_check Bounds, typename Word>
     CK_TILE_DEVICE void survey(detail::arch::async_survey<Word>& survey, const void* to,
                                bool to_is_whole, detail::address<Offset> at, bool valid) const {
-        constexpr index_t N = sizeof(Word) / sizeof(T);
+        constexpr index_t N = count_in<Word>;
         const bool all_or_nothing = (in_hardware && !detail::is_per_element<Bounds>) ||
                                     (valid && is_whole<N, Bounds>(at)) ||
                                     !may_be_partial<N, Bounds>(at, valid);
@@ -161,7 +161,7 @@ struct buffer_view {
     template <typename Word, bounds_check Bounds>
     CK_TILE_DEVICE void load_async(void* to, detail::address<Offset> at, bool valid,
                                    detail::call_site site) const {
-        constexpr index_t N = sizeof(Word) / sizeof(T);
+        constexpr index_t N = count_in<Word>;
         detail::arch::async_copy<Word, Coherence>(to, p_data_, in_bytes(buffer_size_), at.sum(),
                                                   valid && (in_hardware || contains<N, Bounds>(at)),
                                                   site);
@@ -169,6 +169,8 @@ struct buffer_view {
 
   private:
     using element = detail::word<sizeof(T)>;
+    template <typename Word, std::size_t Bytes = sizeof(Word)>
+    static constexpr index_t count_in = Bytes / sizeof(T);
     using unsigned_offset = std::make_unsigned_t<Offset>;
     static constexpr bool is_global = Space == address_space_enum::global;
     static constexpr bool in_hardware =

@@ -34,9 +34,9 @@ class tile_transfer {
     template <index_t Access, bool Raw = false>
     CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void load(T* slots, call_site site) const {
         const ordering order(site);
-        CK_TILE_DETAIL_OBSERVE(
-            observe_tile<plan>(Raw && is_global ? access_kind::raw_load : access_kind::load, site,
-                               view_, start_.data, shift_, skips_pads, Access, slots));
+        CK_TILE_DETAIL_OBSERVE(observe_tile(
+            Raw && is_global ? access_kind::raw_load : access_kind::load, site,
+            observed_view(view_), {plan{}, start_.data, Access}, shift_, skips_pads, slots));
         each<Access>([&](const piece<dims>& p) CK_TILE_DETAIL_FORCE_INLINE {
             const auto data = read(p);
             copy_elements<plan::slot_step, 1>(slots + p.slot, &data);
@@ -47,8 +47,9 @@ class tile_transfer {
     template <index_t Access, memory_operation_enum Op>
     CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void update(const T* slots, call_site site) const {
         const ordering order(site);
-        CK_TILE_DETAIL_OBSERVE(observe_tile<plan>(kind_of(Op), site, view_, start_.data, shift_,
-                                                  skips_pads, Access, slots));
+        CK_TILE_DETAIL_OBSERVE(observe_tile(kind_of(Op), site, observed_view(view_),
+                                            {plan{}, start_.data, Access}, shift_, skips_pads,
+                                            slots));
         each<Access>([&](const piece<dims>& p) CK_TILE_DETAIL_FORCE_INLINE {
             Word data;
             copy_elements<1, plan::slot_step>(&data, slots + p.slot);
@@ -69,8 +70,8 @@ class tile_transfer {
     CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void load_async(const Target& target,
                                                                call_site site) const {
         const arch::warp_order order(site);
-        CK_TILE_DETAIL_OBSERVE(
-            observe_async<plan>(site, view_, start_.data, shift_, skips_pads, Access, target));
+        CK_TILE_DETAIL_OBSERVE(observe_async<plan>(
+            site, observed_view(view_), {plan{}, start_.data, Access}, shift_, skips_pads, target));
         if (!load_directly<Access>(target, site)) {
             each<Access>([&](const piece<dims>& p)
                              CK_TILE_DETAIL_FORCE_INLINE { target.write(p, read(p)); });

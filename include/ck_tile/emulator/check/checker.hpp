@@ -20,7 +20,7 @@ class checker {
     checker(checked_launch& launch, std::size_t threads, region dynamic_lds)
         : reports_(launch.reports), global_(launch.global), memory_(dynamic_lds), lanes_(threads) {}
 
-    void start_block(std::uint32_t block) {
+    [[gnu::cold, gnu::noinline]] void start_block(std::uint32_t block) {
         now_ = {block, 1};
         memory_.wipe_used_lds();
         for (lane& each : lanes_) {
@@ -32,7 +32,7 @@ class checker {
     load_queue& loads() { return lanes_[now_.thread].loads; }
 
     /// Names the operation to which the accesses that follow belong.
-    void start_operation(call_site site, const char* name) {
+    [[gnu::noinline]] void start_operation(call_site site, const char* name) {
         const reporter::operation wanted{site, name};
         auto& [cached, number] = recent_[site.line % std::size(recent_)];
         if (cached != wanted) {
@@ -72,7 +72,7 @@ class checker {
     }
 
     /// A raw load is about to give an element of a tile this value.
-    void await(const void* element, const void* value, std::size_t bytes) {
+    [[gnu::noinline]] void await(const void* element, const void* value, std::size_t bytes) {
         const auto address = reinterpret_cast<std::uintptr_t>(element);
         load_queue::load started{now_, address, address + bytes, false};
         std::memcpy(started.value, value, bytes);
@@ -97,12 +97,12 @@ class checker {
         (use(tiles.thread_buf_), ...);
     }
 
-    void wait_for_accesses(index_t pending) {
+    [[gnu::noinline]] void wait_for_accesses(index_t pending) {
         loads().wait_for_accesses(pending, [&](const auto& load) {
             lds_.arrive(load.begin, load.end, load.issued, now_);
         });
     }
-    void wait_for_stages(index_t pending, index_t stage_bytes) {
+    [[gnu::noinline]] void wait_for_stages(index_t pending, index_t stage_bytes) {
         loads().wait_for_stages(pending, stage_bytes, [&](const auto& load) {
             lds_.arrive(load.begin, load.end, load.issued, now_);
         });
@@ -114,7 +114,7 @@ class checker {
     }
 
     /// A barrier is one instruction of a whole warp. Lanes may have exited, but not gone past it.
-    void open_barrier() {
+    [[gnu::cold, gnu::noinline]] void open_barrier() {
         for (std::size_t first = 0; first < lanes_.size(); first += CK_TILE_WARP_SIZE) {
             const std::size_t end = std::min<std::size_t>(first + CK_TILE_WARP_SIZE, lanes_.size());
             const lane* waiting = nullptr;

@@ -19,7 +19,7 @@ struct lds_symbol {
 };
 
 /// The identifier that ends a mangled name, where it follows its length.
-inline std::string_view last_identifier(std::string_view mangled) {
+[[gnu::cold]] inline std::string_view last_identifier(std::string_view mangled) {
     for (std::size_t length = 1; length < mangled.size(); ++length) {
         const std::size_t start = mangled.size() - length;
         if (mangled.substr(0, start).ends_with(std::to_string(length)) && mangled[start] > '9') {
@@ -38,7 +38,7 @@ std::vector<T> read_table(std::FILE* file, std::size_t offset, std::size_t bytes
 }
 
 /// Empty for a stripped file.
-inline std::vector<lds_symbol> read_lds_symbols(const char* path) {
+[[gnu::cold]] inline std::vector<lds_symbol> read_lds_symbols(const char* path) {
     std::vector<lds_symbol> found;
     const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path, "rb"), std::fclose);
     if (!file) {
@@ -71,9 +71,9 @@ inline std::vector<lds_symbol> read_lds_symbols(const char* path) {
 }
 
 /// The calling host thread's copies.
-inline std::vector<region> find_lds_arrays() {
+[[gnu::cold]] inline std::vector<region> find_lds_arrays() {
     std::vector<region> arrays;
-    const auto visit = [](dl_phdr_info* module, std::size_t, void* result) {
+    const auto visit = [](dl_phdr_info* module, std::size_t, void* result) __attribute__((cold)) {
         static std::mutex mutex;
         static std::map<std::string, std::vector<lds_symbol>> symbols;
         if (module->dlpi_tls_data != nullptr) {

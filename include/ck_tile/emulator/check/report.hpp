@@ -25,7 +25,7 @@ class reporter {
         }
     };
 
-    std::uint16_t number_of(const operation& wanted) {
+    [[gnu::cold]] std::uint16_t number_of(const operation& wanted) {
         const std::lock_guard lock(mutex_);
         std::size_t number = 0;
         while (number < operations_.size() && operations_[number] != wanted) {
@@ -38,7 +38,7 @@ class reporter {
     }
 
     /// One line: the source line, the operation and the thread.
-    std::string describe(const stamp& made) {
+    [[gnu::cold]] std::string describe(const stamp& made) {
         const std::lock_guard lock(mutex_);
         const operation& done = operations_.at(made.site);
         std::string block = std::to_string(made.block % grid_.x);

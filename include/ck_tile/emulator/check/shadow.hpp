@@ -42,7 +42,7 @@ class shadow_memory {
         std::vector<Cell> cells = std::vector<Cell>(page_bytes >> 4);
         unsigned char values[page_bytes] = {};
 
-        void refine(int finer) {
+        [[gnu::cold, gnu::noinline]] void refine(int finer) {
             std::vector<Cell> split(page_bytes >> finer);
             for (std::size_t i = 0; i < split.size(); ++i) {
                 split[i] = cells[i >> (shift - finer)];
