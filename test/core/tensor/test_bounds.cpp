@@ -1,5 +1,6 @@
 // What happens at the edges of a view, and with vectors that are not aligned.
 #include "core/tensor/tile_fixture.hpp"
+#include "support/environment.hpp"
 
 namespace ck_tile::test {
 namespace {
@@ -91,7 +92,10 @@ TEST_F(Edges, GlobalViewsCheckTheirRange) {
 }
 
 TEST_F(Edges, TheRangeHoldsWithoutThePadTest) {
-    expect_edges(edge_copy<global, true, bounds_check::standard, index_t, false>, {21, 12, 20}, {});
+    with_mistake("opt-out", [&] {
+        expect_edges(edge_copy<global, true, bounds_check::standard, index_t, false>, {21, 12, 20},
+                     {});
+    });
 }
 
 TEST_F(Edges, OnlyGlobalViewsSkipThePadTest) {
@@ -106,8 +110,11 @@ TEST_F(Edges, NothingElseIsChecked) {
 }
 
 TEST_F(Edges, AVectorTakesTheValidityOfItsFirstElement) {
-    expect_edges(edge_copy<global, true>, {21, 10, 20}, {.pads = true});
-    expect_edges(edge_copy<generic, true>, {21, 10, 20}, {.pads = true, .range = false});
+    with_mistake("runs into padding",
+                 [&] { expect_edges(edge_copy<global, true>, {21, 10, 20}, {.pads = true}); });
+    with_mistake("runs into padding", [&] {
+        expect_edges(edge_copy<generic, true>, {21, 10, 20}, {.pads = true, .range = false});
+    });
 }
 
 /// Vectors of 8 integers take two instructions each. The rows have 10 and a pitch of 16.
@@ -125,13 +132,14 @@ struct LongVectors {
 
 TEST_F(Edges, AVectorOfSeveralInstructionsHasOneValidity) {
     const DeviceVector<int> from(counting(cells + columns)), seen(cells, poison);
-    run_warps<LongVectors>(2, from.data(), seen.data());
+    with_mistake("runs into padding", [&] { run_warps<LongVectors>(2, from.data(), seen.data()); });
     EXPECT_EQ(seen.read(), counting(cells));
 }
 
 TEST_F(Edges, WideOffsetsFollowTheSameRules) {
     const EdgeCopy copy = edge_copy<global, true, bounds_check::standard, long_index_t>;
-    expect_edges(copy, {21, 10, 20, -3, 0}, {.pads = true});
+    with_mistake("runs into padding",
+                 [&] { expect_edges(copy, {21, 10, 20, -3, 0}, {.pads = true}); });
     expect_edges(copy, {21, 16, 129, 0, 0, 1}, {.pads = true});
 }
 
