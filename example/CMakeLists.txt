@@ -12,6 +12,14 @@ ck_tile_add_example(test_copy copy/copy.cpp)
 set_target_properties(test_copy PROPERTIES OUTPUT_NAME test_copy_kernel)
 ck_tile_add_example(tile_example_add add/add.cpp)
 ck_tile_add_example(tile_example_batched_transpose batched_transpose/batched_transpose.cpp)
+ck_tile_add_example(tutorial_copy tutorial/copy.cpp)
+ck_tile_add_example(tutorial_transpose tutorial/transpose.cpp)
+
+if(ck_tile_backend STREQUAL "cpu")
+    add_test(NAME example/tutorial
+             COMMAND python3 "${PROJECT_SOURCE_DIR}/test/example/test_tutorial.py"
+                     "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+endif()
 
 # A plain host program on every back end.
 add_executable(tile_example_explain explain/explain.cpp)

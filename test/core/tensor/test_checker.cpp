@@ -115,6 +115,14 @@ TEST(Checker, LdsRacesInEitherOrder) {
     }
 }
 
+TEST(Checker, AReadThatRunsBeforeItsWriteIsARace) {
+    const body exchange = [](int*, int* lds) {
+        store_tile(strip_of<space::lds>(lds, get_warp_id()), filled(1));
+        load_tile(strip_of<space::lds>(lds, 1 - get_warp_id()));
+    };
+    EXPECT_TRUE(says(finding(exchange), "write-read race"));
+}
+
 TEST(Checker, ReplicasMayReadWhatTheyWroteButNotRunAhead) {
     const auto rounds = [](int count) {
         return finding([=](int*, int* lds) {

@@ -45,8 +45,7 @@ class checker {
 
     [[noreturn]] void fail(const std::string& finding, const access& made, std::uintptr_t address,
                            const stamp* other = nullptr) {
-        reporter::fail(finding + "\n  at " + made.element_at(address) + reports_.describe(now_) +
-                       (other != nullptr ? reports_.describe(*other) : ""));
+        reporter::fail(describe(finding, made, address, other));
     }
 
     void check(const access& made) {
@@ -138,6 +137,9 @@ class checker {
                 }
             }
         }
+        if (!unwritten_read_.empty()) {
+            reporter::fail(unwritten_read_);
+        }
         for (lane& each : lanes_) {
             each.operations = 0;
         }
@@ -150,6 +152,12 @@ class checker {
         stamp barrier;
         std::uint64_t operations = 0; ///< In this phase.
     };
+
+    [[gnu::cold]] std::string describe(const std::string& finding, const access& made,
+                                       std::uintptr_t address, const stamp* other) {
+        return finding + "\n  at " + made.element_at(address) + reports_.describe(now_) +
+               (other != nullptr ? reports_.describe(*other) : "");
+    }
 
     [[noreturn]] void fail_bounds(const access& made, const region& home) {
         const std::string size = " has " + std::to_string(home.end - home.begin) + " bytes";
@@ -178,12 +186,18 @@ class checker {
         if (made.is_unused) {
             return;
         }
-        lds_.record(
-            made, home, now_, [&](const char* finding, std::uintptr_t address, const stamp* other) {
-                fail(finding +
-                         (home.name != nullptr ? ", in '" + std::string(home.name) + "'" : ""),
-                     made, address, other);
-            });
+        const auto report = [&](const char* finding, std::uintptr_t address, const stamp* other) {
+            if (other == nullptr && !unwritten_read_.empty()) {
+                return;
+            }
+            const std::string array =
+                home.name != nullptr ? ", in '" + std::string(home.name) + "'" : "";
+            if (other != nullptr) {
+                fail(finding + array, made, address, other);
+            }
+            unwritten_read_ = describe(finding + array, made, address, nullptr);
+        };
+        lds_.record(made, home, now_, report);
         if (made.kind == access_kind::async_store) {
             loads().add({now_, made.begin, made.end, true});
         }
@@ -195,6 +209,8 @@ class checker {
     memory_map memory_;
     std::vector<lane> lanes_;
     stamp now_;
+    /// Kept until the phase ends, because a warp that runs later may show it to be a race.
+    std::string unwritten_read_;
     std::pair<reporter::operation, std::uint16_t> recent_[61] = {};
 };
 

@@ -10,7 +10,7 @@ namespace ck_tile::detail::emulator {
 class lds_check {
   public:
     /// Records an access to the array `home`, and calls report(finding, address, the other access
-    /// or null) if it is a mistake.
+    /// or null) if it is a mistake. Only a read of unwritten memory has no other access.
     template <typename Report>
     void record(const access& made, const region& home, const stamp& now, Report report) {
         cursor_.visit(made.begin, made.end, [&](history& cell, const shadow_span& span) {
@@ -32,16 +32,15 @@ class lds_check {
                 }
             }
             if (made.is_load()) {
-                expect_none(cell.racing(now),
-                            "LDS write-read race: no barrier lies between the two warps' accesses");
+                expect_none(cell.racing(now), write_read);
                 if (!cell.reader.same_phase(now) && (!wrote || cell.atomic)) {
                     cell.reader = now;
                 }
                 return;
             }
             if (cell.reader.same_phase(now) && cell.reader.races(now)) {
-                expect_none(&cell.reader,
-                            "LDS read-write race: no barrier lies between the two warps' accesses");
+                // A read that found nothing was meant to come after the write.
+                expect_none(&cell.reader, is_written(cell, now) ? read_write : write_read);
             }
             const bool is_async = made.kind == access_kind::async_store;
             if (cell.loading != 0 && !(is_async && span.holds_values_of(made))) {
@@ -69,6 +68,11 @@ class lds_check {
         stamp reader;
         std::uint32_t loading = 0; ///< A bit for each warp whose async load no wait has covered.
     };
+
+    static constexpr const char* write_read =
+        "LDS write-read race: no barrier lies between the two warps' accesses";
+    static constexpr const char* read_write =
+        "LDS read-write race: no barrier lies between the two warps' accesses";
 
     static std::uint32_t bit_of(const stamp& now) { return 1U << now.warp(); }
     static bool is_written(const history& cell, const stamp& now) {

@@ -1,0 +1,24 @@
+// One kernel per macro, for test_mutation.py. The other tests show that each is clean as it stands.
+#include "ck_tile/host/device_memory.hpp"
+#include "ck_tile/ops/batched_transpose.hpp"
+#include "copy/copy.hpp"
+
+int main() {
+    using namespace ck_tile;
+    constexpr index_t side = 128;
+    HostTensor<float> values({side, side});
+    for (index_t i = 0; i < side * side; ++i) {
+        values.mData[i] = static_cast<float>(i);
+    }
+    const DeviceMem input(values), output(values);
+    const auto* x = static_cast<const float*>(input.GetDeviceBuffer());
+    auto* y = static_cast<float*>(output.GetDeviceBuffer());
+#if defined(ASYNC_COPY)
+    example::async_copy(x, y, side * side, nullptr);
+#elif defined(ALIGNED)
+    detail::launch_if_suited<detail::AlignedTransposeKernel<float>>(
+        detail::transpose_job<float>{x, y, 1, side, side}, nullptr);
+#elif defined(STAGED)
+    batched_transpose(x, y, 1, side - 1, side - 3);
+#endif
+}
