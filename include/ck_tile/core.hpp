@@ -1,5 +1,8 @@
 #pragma once
 
+// First, which keeps its errors short.
+#include "ck_tile/core/utility/rules.hpp"
+
 #include "ck_tile/core/algorithm/space_filling_curve.hpp"
 #include "ck_tile/core/arch/arch.hpp"
 #include "ck_tile/core/container/container_helper.hpp"

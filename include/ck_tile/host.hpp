@@ -1,5 +1,8 @@
 #pragma once
 
+// First, which keeps its errors short.
+#include "ck_tile/core/utility/rules.hpp"
+
 #include "ck_tile/core.hpp"
 #include "ck_tile/host/arg_parser.hpp"
 #include "ck_tile/host/check_err.hpp"

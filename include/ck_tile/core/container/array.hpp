@@ -55,7 +55,7 @@ struct array {
     CK_TILE_HOST_DEVICE constexpr QUALIFIER T& get(index_t i) QUALIFIER { return data[i]; }        \
     template <index_t I>                                                                           \
     CK_TILE_HOST_DEVICE constexpr QUALIFIER T& at(number<I> = {}) QUALIFIER {                      \
-        static_assert(0 <= I && I < N, "the index is outside the array");                          \
+        static_assert(detail::check_index<I, N>::checked);                                         \
         return data[I];                                                                            \
     }                                                                                              \
     template <index_t I>                                                                           \

@@ -3,6 +3,7 @@
 
 #include "ck_tile/core/numeric/integral_constant.hpp"
 #include "ck_tile/core/utility/call.hpp"
+#include "ck_tile/core/utility/rules.hpp"
 
 #include <type_traits>
 #include <utility>
@@ -41,8 +42,7 @@ struct sequence {
     }
     template <index_t I>
     CK_TILE_HOST_DEVICE static constexpr auto at(number<I> = {}) {
-        static_assert(0 <= I && I < size(), "the index is outside the sequence");
-        return number<at(I)>{};
+        return number<at(detail::valid_index<I, size()>::value)>{};
     }
     CK_TILE_HOST_DEVICE static constexpr index_t get(index_t i) { return at(i); }
     template <index_t I>
@@ -59,7 +59,7 @@ struct sequence {
 
     template <index_t... Ks>
     CK_TILE_HOST_DEVICE static constexpr auto extract(sequence<Ks...>) {
-        static_assert(((0 <= Ks && Ks < size()) && ...), "the index is outside the sequence");
+        static_assert((detail::check_index<Ks, size()>::checked && ...));
         return sequence<at(Ks)...>{};
     }
     template <index_t... Ks>

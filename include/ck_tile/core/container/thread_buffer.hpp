@@ -40,7 +40,7 @@ struct overlay {
     CK_TILE_HOST_DEVICE QUALIFIER element& operator()(index_t i) QUALIFIER { return at(i); }       \
     template <index_t I>                                                                           \
     CK_TILE_HOST_DEVICE QUALIFIER element& at(number<I> = {}) QUALIFIER {                          \
-        static_assert(0 <= I && I < N, "the index is outside the buffer");                         \
+        static_assert(check_index<I, N>::checked);                                                 \
         return at(I);                                                                              \
     }                                                                                              \
     template <index_t I>                                                                           \
@@ -88,7 +88,7 @@ struct [[gnu::may_alias]] alignas(T) alignas(detail::widest_access(sizeof(array<
 
     template <typename V, index_t I>
     CK_TILE_HOST_DEVICE static constexpr std::size_t position() {
-        static_assert(0 <= I && I < seen_as<V>::size(), "the index is outside the buffer");
+        static_assert(detail::check_index<I, seen_as<V>::size()>::checked);
         return I * sizeof(V);
     }
 };

@@ -82,13 +82,11 @@ struct tuple : detail::tuple_leaves<detail::iota<sizeof...(Ts)>, Ts...> {
 #define CK_TILE_DETAIL_ACCESSOR(SIGNATURE)                                                         \
     template <index_t I>                                                                           \
     CK_TILE_HOST_DEVICE constexpr decltype(auto) SIGNATURE {                                       \
-        static_assert(0 <= I && I < size(), "the index is outside the tuple");                     \
-        return detail::leaf_value<I>(*this);                                                       \
+        return detail::leaf_value<detail::valid_index<I, size()>::value>(*this);                   \
     }                                                                                              \
     template <index_t I>                                                                           \
     CK_TILE_HOST_DEVICE constexpr decltype(auto) SIGNATURE const {                                 \
-        static_assert(0 <= I && I < size(), "the index is outside the tuple");                     \
-        return detail::leaf_value<I>(*this);                                                       \
+        return detail::leaf_value<detail::valid_index<I, size()>::value>(*this);                   \
     }
     CK_TILE_DETAIL_ACCESSOR(at(number<I> = {}))
     CK_TILE_DETAIL_ACCESSOR(get(number<I> = {}))

@@ -66,8 +66,7 @@ CK_TILE_HOST_DEVICE constexpr auto list_pieces(const distribution_table& table,
 template <typename Encoding, typename Descriptor, std::size_t ElementBytes>
 struct access_plan {
     static constexpr index_t dims = Encoding::NDimX;
-    static_assert(dims == Descriptor::get_num_of_dimension(),
-                  "the distribution and the view must have the same number of dimensions");
+    static_assert(check_dimensions<dims, Descriptor::get_num_of_dimension()>::checked);
 
     static constexpr vector_choice vector =
         choose_vector(table_of<Encoding>, Descriptor::facts.data);

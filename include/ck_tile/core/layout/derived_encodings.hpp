@@ -118,7 +118,7 @@ CK_TILE_HOST_DEVICE constexpr auto make_reduce_tile_distribution_encoding(Encodi
                                                                           sequence<Dims...>) {
     static_assert(((0 <= Dims && Dims < Encoding::NDimX) && ...),
                   "the encoding lacks a dimension that is to be reduced");
-    static_assert(check_encoding<Encoding>);
+    static_assert(check_encoding<Encoding>::checked);
     return reduce_encoding<Encoding, ((1u << Dims) | ... | 0u)>(
         typename Encoding::Ps2RHssMajor{}, typename Encoding::Ps2RHssMinor{},
         iota<table_of<Encoding>.count>{}, iota<Encoding::NDimX>{});

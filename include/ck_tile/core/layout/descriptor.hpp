@@ -160,7 +160,7 @@ template <typename Offset, index_t Vector, index_t VectorStride, typename Length
           typename Base>
 CK_TILE_HOST_DEVICE constexpr auto make_strided(const Lengths& given, const Strides& strides,
                                                 Base base) {
-    static_assert(Lengths::size() == Strides::size(), "a descriptor needs one stride per length");
+    static_assert(check_strides<Lengths::size(), Strides::size()>::checked);
     auto lengths = as_indices(given);
     auto space = strided_space(lengths, strides, iota<Lengths::size()>{});
     return strided_descriptor<Offset, (Vector > 1 && VectorStride == 1 ? Vector : 1),

@@ -66,10 +66,16 @@ inline constexpr flat_encoding flat_of{to_list(typename Encoding::RsLengths{}),
 template <typename Encoding>
 inline constexpr distribution_table table_of{flat_of<Encoding>};
 
+template <typename Encoding, encoding_fault Fault = table_of<Encoding>.fault,
+          index_t A = table_of<Encoding>.fault_major, index_t B = table_of<Encoding>.fault_minor>
+using check_encoding = std::conditional_t<
+    Fault == encoding_fault::list_sizes, check_list_sizes<A, B>,
+    std::conditional_t<Fault == encoding_fault::too_many_factors,
+                       check_factor_count<A, max_factors>, check_factor<Fault, A, B>>>;
+
 template <typename Encoding>
-inline constexpr bool check_encoding =
-    check_factor<table_of<Encoding>.fault, table_of<Encoding>.fault_major,
-                 table_of<Encoding>.fault_minor>::passed;
+using check_lanes_of =
+    check_lanes<table_of<Encoding>.p_lengths.at[Encoding::NDimP - 1], CK_TILE_WARP_SIZE>;
 
 template <typename Encoding, index_t... Ys>
 CK_TILE_HOST_DEVICE constexpr auto y_lengths(sequence<Ys...>) {
@@ -150,9 +156,8 @@ struct tile_distribution {
     static constexpr index_t NDimP = Encoding::NDimP;
     static constexpr index_t NDimR = Encoding::NDimR;
 
-    static_assert(NDimP == 1 || NDimP == 2,
-                  "a distribution has one partition index (lane) or two (warp, lane)");
-    static_assert(detail::check_encoding<Encoding>);
+    static_assert(detail::check_partitions<NDimP>::checked);
+    static_assert(detail::check_encoding<Encoding>::checked);
 
     CK_TILE_HOST_DEVICE static constexpr bool is_static() { return true; }
     CK_TILE_HOST_DEVICE static constexpr index_t get_num_of_dimension_x() { return NDimX; }
@@ -186,6 +191,8 @@ struct tile_distribution {
     /// The same for the calling thread.
     template <typename Self = tile_distribution>
     CK_TILE_DEVICE static multi_index<NDimX> calculate_index() {
+        // Here too, so that g++'s short backtrace still reaches the caller's line.
+        static_assert(detail::check_lanes_of<typename Self::DstrEncode>::checked);
         return calculate_index(get_partition_index(Self{}));
     }
 
@@ -226,8 +233,10 @@ struct slot_of_index {
 template <typename Encoding, typename... Indices, index_t... Dims>
     requires(sizeof...(Indices) == sizeof...(Dims))
 struct slot_of_index<Encoding, tuple<Indices...>, sequence<Dims...>> {
-    static constexpr index_t value = (span_of<Encoding, Dims>::slot_of(Indices{}) + ... + 0);
-    static_assert(value >= 0, "the index does not come from this tile's spans");
+    static constexpr index_t slot = (span_of<Encoding, Dims>::slot_of(Indices{}) + ... + 0);
+    static_assert(check_tile_index<(slot >= 0), tuple<Indices...>,
+                                   tuple<typename span_of<Encoding, Dims>::type...>>::checked);
+    static constexpr index_t value = slot < 0 ? 0 : slot;
 };
 
 } // namespace detail

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ck_tile/core/container/sequence.hpp"
+#include "ck_tile/core/utility/rules.hpp"
 
 namespace ck_tile::detail {
 
@@ -35,18 +36,6 @@ struct factor {
     index_t y = -1;       ///< The Y that owns it, or -1.
     index_t step = 1;     ///< The digit's place value in that partition index or the buffer slot.
     bool leading = false; ///< First of its partition index, so its digit is not reduced.
-};
-
-enum class encoding_fault {
-    none,
-    too_many_factors,
-    list_sizes,
-    length,
-    too_large,
-    no_such_factor,
-    y_names_r,
-    claimed_twice,
-    unclaimed,
 };
 
 /// The encoding's six lists, with each tuple flattened into its entries and their counts.
@@ -224,21 +213,6 @@ struct distribution_table {
             y_factors.at[y] = claim(e.y_majors.at[y], e.y_minors.at[y], -1, y, false, buffer_size);
         }
     }
-};
-
-/// Holds the messages, so that a compiler prints the factor's major and minor beside them.
-template <encoding_fault Fault, index_t Major, index_t Minor>
-struct check_factor {
-    using is = encoding_fault;
-    static_assert(Fault != is::too_many_factors, "an encoding is limited to 32 factors");
-    static_assert(Fault != is::list_sizes, "each list of majors needs a list of as many minors");
-    static_assert(Fault != is::length, "the factor (Major, Minor) needs a length of at least 1");
-    static_assert(Fault != is::too_large, "the factor (Major, Minor) takes an index past 2^31 - 1");
-    static_assert(Fault != is::no_such_factor, "the encoding has no factor (Major, Minor)");
-    static_assert(Fault != is::y_names_r, "a Y cannot own the replication factor (Major, Minor)");
-    static_assert(Fault != is::claimed_twice, "the factor (Major, Minor) has two owners");
-    static_assert(Fault != is::unclaimed, "no P or Y owns the factor (Major, Minor)");
-    static constexpr bool passed = true;
 };
 
 } // namespace ck_tile::detail

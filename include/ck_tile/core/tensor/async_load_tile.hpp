@@ -15,7 +15,7 @@ CK_TILE_DEVICE void async_load_tile_with_offset(
     [[maybe_unused]] Offset offset, [[maybe_unused]] number<Access> access = {},
     [[maybe_unused]] bool_constant<CheckPads> pads = {}, bool_constant<Linear> = {},
     [[maybe_unused]] detail::call_site site = detail::here()) {
-    if constexpr (detail::has_source<Window>()) {
+    if constexpr (detail::has_source<Window>::value) {
         window.async_load_with_offset(offset, lds, access, pads, {}, site);
     }
 }
@@ -39,7 +39,7 @@ async_load_tile_raw([[maybe_unused]] const LdsWindow& lds, [[maybe_unused]] cons
                     [[maybe_unused]] number<Access> access = {},
                     [[maybe_unused]] bool_constant<CheckPads> pads = {}, bool_constant<Nop> = {},
                     [[maybe_unused]] detail::call_site site = detail::here()) {
-    if constexpr (detail::has_source<Window>()) {
+    if constexpr (detail::has_source<Window>::value) {
         window.async_load_raw(lds, access, pads, {}, site);
     }
 }

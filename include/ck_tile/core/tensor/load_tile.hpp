@@ -9,11 +9,9 @@ namespace detail {
 
 /// False for a null window.
 template <typename Window>
-CK_TILE_HOST_DEVICE constexpr bool has_source() {
-    static_assert(loadable<Window> || is_null_window<Window>,
-                  "cannot load from a window with no distribution: pass one to make_tile_window");
-    return loadable<Window>;
-}
+struct has_source : std::bool_constant<loadable<Window>> {
+    static_assert(check_loadable < loadable<Window> || is_null_window<Window>, Window > ::checked);
+};
 
 } // namespace detail
 
@@ -22,7 +20,7 @@ CK_TILE_DEVICE constexpr auto load_tile([[maybe_unused]] const Window& window,
                                         [[maybe_unused]] number<Access> access = {},
                                         [[maybe_unused]] bool_constant<CheckPads> pads = {},
                                         [[maybe_unused]] detail::call_site site = detail::here()) {
-    if constexpr (detail::has_source<Window>()) {
+    if constexpr (detail::has_source<Window>::value) {
         return window.load(access, pads, site);
     } else {
         return null_tensor{};
@@ -34,7 +32,7 @@ CK_TILE_DEVICE void load_tile([[maybe_unused]] Tile& tile, [[maybe_unused]] cons
                               [[maybe_unused]] number<Access> access = {},
                               [[maybe_unused]] bool_constant<CheckPads> pads = {},
                               [[maybe_unused]] detail::call_site site = detail::here()) {
-    if constexpr (detail::has_source<Window>()) {
+    if constexpr (detail::has_source<Window>::value) {
         window.load(tile, access, pads, site);
     }
 }
@@ -47,7 +45,7 @@ load_tile_raw([[maybe_unused]] Tile& tile, [[maybe_unused]] const Window& window
               [[maybe_unused]] number<Access> access = {},
               [[maybe_unused]] bool_constant<CheckPads> pads = {}, bool_constant<Nop> = {},
               [[maybe_unused]] detail::call_site site = detail::here()) {
-    if constexpr (detail::has_source<Window>()) {
+    if constexpr (detail::has_source<Window>::value) {
         window.load_raw(tile, access, pads, {}, site);
     }
 }

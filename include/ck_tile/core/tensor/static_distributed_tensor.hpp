@@ -9,15 +9,6 @@
 namespace ck_tile {
 namespace detail {
 
-template <index_t Lanes, index_t WarpSize>
-struct check_lanes {
-    static_assert(
-        Lanes <= WarpSize,
-        "the distribution has more lanes than a warp: on NVIDIA, compile a kernel written "
-        "for 64 lanes with -DCK_TILE_WARP_SIZE=64");
-    static constexpr bool passed = true;
-};
-
 /// A box of the Y space, whose elements are numbered in row-major order.
 template <typename Ys, typename Origins, typename Lengths,
           typename Members = iota<product(Lengths{})>>
@@ -64,8 +55,7 @@ struct y_box<Ys, Origins, Lengths, sequence<Members...>> {
 /// The calling thread's (lane) or (warp, lane).
 template <typename Encoding>
 CK_TILE_DEVICE multi_index<Encoding::NDimP> get_partition_index(tile_distribution<Encoding>) {
-    static_assert(detail::check_lanes<detail::table_of<Encoding>.p_lengths.at[Encoding::NDimP - 1],
-                                      CK_TILE_WARP_SIZE>::passed);
+    static_assert(detail::check_lanes_of<Encoding>::checked);
     if constexpr (Encoding::NDimP == 1) {
         return {get_lane_id()};
     } else {
@@ -88,6 +78,17 @@ struct static_distributed_tensor {
 
   public:
     thread_buffer<DataType, size> thread_buf_;
+
+    /// Says what is wrong when tiles of different kinds are assigned.
+    template <typename U, typename Other>
+    CK_TILE_HOST_DEVICE constexpr static_distributed_tensor&
+    operator=(const static_distributed_tensor<U, Other>& other) {
+        if constexpr (detail::check_transfer<remove_cvref_t<U>, typename Other::DstrEncode,
+                                             DataType, encoding>::holds) {
+            thread_buf_ = other.get_thread_buffer();
+        }
+        return *this;
+    }
 
     CK_TILE_HOST_DEVICE static constexpr StaticTileDistribution get_tile_distribution() {
         return {};

@@ -38,8 +38,9 @@ tile_elementwise_inout([[maybe_unused]] F&& f, [[maybe_unused]] First&& first,
                        [[maybe_unused]] Rest&&... rest) {
     if constexpr (!detail::any_null<First, Rest...>) {
         constexpr index_t size = remove_cvref_t<First>::get_thread_buffer_size();
-        static_assert(((remove_cvref_t<Rest>::get_thread_buffer_size() == size) && ...),
-                      "the tiles of an elementwise call must hold as many elements per thread");
+        static_assert((detail::check_elements_per_thread<
+                           size, remove_cvref_t<Rest>::get_thread_buffer_size()>::checked &&
+                       ...));
         CK_TILE_DETAIL_CHECK(use_tiles(first, rest...));
         CK_TILE_DETAIL_UNROLL
         for (index_t i = 0; i < size; ++i) {

@@ -76,7 +76,8 @@ CK_TILE_DEVICE constexpr auto make_tile_window(const Window& window,
 template <detail::window Window, typename Encoding>
 CK_TILE_DEVICE constexpr auto make_tile_window(const Window& window,
                                                tile_distribution<Encoding> distribution) {
-    return make_tile_window(window, window.window_origin_, distribution);
+    return make_tile_window(window.bottom_tensor_view_, window.window_lengths_,
+                            window.window_origin_, distribution);
 }
 template <detail::window Window, typename Encoding>
 CK_TILE_HOST_DEVICE constexpr auto

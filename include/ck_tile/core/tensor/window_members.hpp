@@ -17,8 +17,7 @@ struct window_base {
     using DataType = typename View::DataType;
     static constexpr index_t NDimBottomTensor = View::get_num_of_dimension();
     using BottomTensorIndex = multi_index<NDimBottomTensor>;
-    static_assert(Lengths::size() == NDimBottomTensor,
-                  "a window needs one length per dimension of its view");
+    static_assert(check_window_lengths<Lengths::size(), NDimBottomTensor>::checked);
 
     View bottom_tensor_view_;
     Lengths window_lengths_;
@@ -64,8 +63,9 @@ struct distributed_window : window_base<View, Lengths> {
     template <tile Tile, index_t Access = -1, bool CheckPads = true>
     CK_TILE_DEVICE void load(Tile& tile, number<Access> = {}, bool_constant<CheckPads> = {},
                              call_site site = here()) const {
-        check_tile<Tile>();
-        start<CheckPads>(0).template load<chosen<Access>>(tile.thread_buf_.data, site);
+        if constexpr (loading<Tile>::holds) {
+            start<CheckPads>(0).template load<chosen<Access>>(tile.thread_buf_.data, site);
+        }
     }
     template <index_t Access = -1, bool CheckPads = true>
     CK_TILE_DEVICE constexpr auto load(number<Access> access = {},
@@ -82,8 +82,9 @@ struct distributed_window : window_base<View, Lengths> {
     CK_TILE_DEVICE void load_with_offset(Offset offset, Tile& tile, number<Access> = {},
                                          bool_constant<CheckPads> = {},
                                          call_site site = here()) const {
-        check_tile<Tile>();
-        start<CheckPads>(offset).template load<chosen<Access>>(tile.thread_buf_.data, site);
+        if constexpr (loading<Tile>::holds) {
+            start<CheckPads>(offset).template load<chosen<Access>>(tile.thread_buf_.data, site);
+        }
     }
     template <typename Offset, index_t Access = -1, bool CheckPads = true>
     CK_TILE_DEVICE constexpr auto load_with_offset(Offset offset, number<Access> access = {},
@@ -128,8 +129,9 @@ struct distributed_window : window_base<View, Lengths> {
     template <tile Tile, index_t Access = -1, bool CheckPads = true, bool Nop = false>
     CK_TILE_DEVICE void load_raw(Tile& tile, number<Access> = {}, bool_constant<CheckPads> = {},
                                  bool_constant<Nop> = {}, call_site site = here()) const {
-        check_tile<Tile>();
-        start<CheckPads>(0).template load<chosen<Access>, true>(tile.thread_buf_.data, site);
+        if constexpr (loading<Tile>::holds) {
+            start<CheckPads>(0).template load<chosen<Access>, true>(tile.thread_buf_.data, site);
+        }
     }
 
     /// `offset` is added to the source's element offsets only.
@@ -170,9 +172,10 @@ struct distributed_window : window_base<View, Lengths> {
     template <tile Tile, index_t Access = -1, bool CheckPads = true>
     CK_TILE_DEVICE void store(const Tile& tile, number<Access> = {}, bool_constant<CheckPads> = {},
                               call_site site = here()) const {
-        check_tile<Tile>();
-        start<CheckPads>(0).template update<chosen<Access>, memory_operation_enum::set>(
-            tile.thread_buf_.data, site);
+        if constexpr (storing<Tile>::holds) {
+            start<CheckPads>(0).template update<chosen<Access>, memory_operation_enum::set>(
+                tile.thread_buf_.data, site);
+        }
     }
     template <tile Tile, index_t Access = -1>
     CK_TILE_DEVICE void store_raw(const Tile& tile, number<Access> access = {},
@@ -184,9 +187,10 @@ struct distributed_window : window_base<View, Lengths> {
     template <tile Tile, index_t Access = -1, bool CheckPads = true>
     CK_TILE_DEVICE void update(const Tile& tile, number<Access> = {}, bool_constant<CheckPads> = {},
                                call_site site = here()) const {
-        check_tile<Tile>();
-        start<CheckPads>(0).template update<chosen<Access>, View::DstInMemOp>(tile.thread_buf_.data,
-                                                                              site);
+        if constexpr (storing<Tile>::holds) {
+            start<CheckPads>(0).template update<chosen<Access>, View::DstInMemOp>(
+                tile.thread_buf_.data, site);
+        }
     }
     template <tile Tile, index_t Access = -1, bool CheckPads = true, bool Nop = false>
     CK_TILE_DEVICE void update_raw(const Tile& tile, number<Access> access = {},
@@ -202,12 +206,12 @@ struct distributed_window : window_base<View, Lengths> {
     static constexpr index_t chosen = SingleAccesses ? Access : -1;
 
     template <typename Tile>
-    CK_TILE_DEVICE static void check_tile() {
-        static_assert(std::is_same_v<typename Tile::DataType, DataType>,
-                      "the tile and the window must have the same element type: use cast_tile");
-        static_assert(std::is_same_v<typename Tile::StaticTileDistribution, Distribution>,
-                      "the tile and the window must have the same distribution");
-    }
+    using loading =
+        check_transfer<DataType, typename Distribution::DstrEncode, typename Tile::DataType,
+                       encoding_of<Tile>, View::get_num_of_dimension()>;
+    template <typename Tile>
+    using storing = check_transfer<typename Tile::DataType, encoding_of<Tile>, DataType,
+                                   typename Distribution::DstrEncode, View::get_num_of_dimension()>;
 
     template <typename LdsWindow>
     CK_TILE_DEVICE static void check_destination() {
