@@ -1,4 +1,4 @@
-// No operator is here. The header exists because existing transpose kernels include it.
 #pragma once
 
-#include "ck_tile/ops/common.hpp"
+#include "ck_tile/core.hpp"
+#include "ck_tile/ops/reduce/reduce_op.hpp"
