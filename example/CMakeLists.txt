@@ -21,11 +21,11 @@ if(ck_tile_backend STREQUAL "cpu")
                      "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 endif()
 
-# A plain host program on every back end.
+# A plain host program on every back end: without -xc++, hipcc would compile it for a GPU.
 add_executable(tile_example_explain explain/explain.cpp)
 target_include_directories(tile_example_explain PRIVATE . "${PROJECT_SOURCE_DIR}/include")
 target_compile_features(tile_example_explain PRIVATE cxx_std_20)
-target_compile_options(tile_example_explain PRIVATE -Wall -Wextra)
+target_compile_options(tile_example_explain PRIVATE -xc++ -Wall -Wextra)
 add_dependencies(examples tile_example_explain)
 add_test(NAME example/tile_example_explain
          COMMAND python3 "${PROJECT_SOURCE_DIR}/test/example/test_explain.py"
