@@ -6,6 +6,11 @@
 #include <memory>
 #include <string>
 
+#if CK_TILE_BACKEND_NVIDIA
+// Reaching a host function from a kernel through a host-device one is otherwise only a warning.
+#pragma nv_diag_error 20011
+#endif
+
 namespace ck_tile::detail {
 
 struct caller {
