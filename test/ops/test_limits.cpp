@@ -54,7 +54,7 @@ TEST_F(PastTheGridLimit, TilesRunInSlices) {
     const DeviceMem grids(8 * sizeof(index_t));
     grids.SetZero();
     auto* const data = static_cast<index_t*>(grids.GetDeviceBuffer());
-    detail::launch_in_slices<MarkTile, 3 * 64>(nullptr, 7, data);
+    detail::launch_in_slices<MarkTile, 3 * 64>(nullptr, {7, MarkTile::kBlockSize}, data);
     EXPECT_EQ(grids.ToHost<index_t>().mData, (std::vector<index_t>{3, 3, 3, 3, 3, 3, 1, 0}));
     EXPECT_THROW(launch_tiles<MarkTile>(nullptr, 1LL << 31, data), std::length_error);
 }

@@ -182,6 +182,10 @@ inline void buffer_load_lds(void* run, dwords<4> resource, std::uint32_t offset,
     block.loads().defer(static_cast<char*>(run) + to_first + std::size_t{4} * block.lane(), data);
 }
 
+inline float v_exp(float x) { return emulator::flushed(__builtin_exp2f(x)); }
+inline float v_rcp(float x) { return emulator::flushed(1 / emulator::flushed(x)); }
+inline float v_rsq(float x) { return 1 / __builtin_sqrtf(emulator::flushed(x)); }
+
 inline void* dynamic_lds() { return emulator::block_runner::current().dynamic_lds(); }
 
 } // namespace ck_tile::detail::amd

@@ -6,6 +6,15 @@
 #include <string>
 
 namespace ck_tile {
+
+/// One block for each tile number below `tiles`.
+struct tile_launch {
+    long_index_t tiles;
+    index_t threads; ///< At most Kernel::kBlockSize.
+    std::size_t lds_bytes = 0;
+    index_t cluster = 1; ///< A divisor of `tiles`, and at most max_cluster_size.
+};
+
 namespace detail {
 
 template <typename Kernel>
@@ -16,30 +25,59 @@ struct numbered_tiles {
     }
 };
 
+template <typename Kernel, typename... Args>
+CK_TILE_HOST auto tiles_entry() {
+    constexpr int blocks = [] {
+        if constexpr (requires { Kernel::kMinBlocks; }) {
+            return Kernel::kMinBlocks;
+        } else {
+            return 1;
+        }
+    }();
+    return arch::kernel_entry<Kernel::kBlockSize, blocks, numbered_tiles<Kernel>, index_t, Args...>;
+}
+
 /// AMD grids hold fewer than 2^32 threads.
 template <typename Kernel, long_index_t MaxThreads = UINT32_MAX, typename... Args>
-CK_TILE_HOST void launch_in_slices(hipStream_t stream, long_index_t tiles, Args... args) {
-    if (tiles < 0 || tiles > INT32_MAX) {
+CK_TILE_HOST void launch_in_slices(hipStream_t stream, tile_launch shape, Args... args) {
+    if (shape.tiles < 0 || shape.tiles > INT32_MAX) {
         throw std::length_error("a launch is limited to 2147483647 tiles, but this one has " +
-                                std::to_string(tiles));
+                                std::to_string(shape.tiles));
     }
-    constexpr long_index_t slice = MaxThreads / Kernel::kBlockSize;
-    for (long_index_t first = 0; first < tiles; first += slice) {
-        const auto blocks = static_cast<std::uint32_t>(min(slice, tiles - first));
-        launch_kernel(stream_config{stream},
-                      make_kernel<Kernel::kBlockSize, 1>(numbered_tiles<Kernel>{}, blocks,
-                                                         Kernel::kBlockSize, 0,
-                                                         static_cast<index_t>(first), args...));
+    const auto entry = tiles_entry<Kernel, Args...>();
+    if (shape.threads < 1 || shape.threads > Kernel::kBlockSize || shape.cluster < 1 ||
+        shape.tiles % shape.cluster != 0 ||
+        (shape.cluster > 1 && shape.cluster > arch::max_cluster_size(entry))) {
+        throw std::invalid_argument("launch_tiles: the threads must be 1 to kBlockSize, and the "
+                                    "cluster a divisor of the tiles up to max_cluster_size");
+    }
+    const long_index_t slice = MaxThreads / shape.threads / shape.cluster * shape.cluster;
+    for (long_index_t first = 0; first < shape.tiles; first += slice) {
+        const auto blocks = static_cast<std::uint32_t>(min(slice, shape.tiles - first));
+        arch::launch_clusters(entry, blocks, shape.threads, shape.lds_bytes, shape.cluster, stream,
+                              static_cast<index_t>(first), args...);
+        hip_check_error(hipGetLastError(), "cannot launch the kernel");
     }
 }
 
 } // namespace detail
 
-/// Runs `Kernel{}(tile, args...)` with one block of Kernel::kBlockSize threads for each tile number
-/// below `tiles`, whatever the device's grid limits. It does not wait.
+/// Runs `Kernel{}(tile, args...)` for each tile, whatever the device's grid limits. It does not
+/// wait. Kernel::kMinBlocks, if there is one, is the second launch bound.
+template <typename Kernel, typename... Args>
+CK_TILE_HOST void launch_tiles(hipStream_t stream, tile_launch shape, Args... args) {
+    detail::launch_in_slices<Kernel>(stream, shape, args...);
+}
+/// With blocks of Kernel::kBlockSize threads.
 template <typename Kernel, typename... Args>
 CK_TILE_HOST void launch_tiles(hipStream_t stream, long_index_t tiles, Args... args) {
-    detail::launch_in_slices<Kernel>(stream, tiles, args...);
+    launch_tiles<Kernel>(stream, tile_launch{tiles, Kernel::kBlockSize}, args...);
+}
+
+/// 8 for a kernel with these arguments that was compiled for sm_90 or newer, and otherwise 1.
+template <typename Kernel, typename... Args>
+CK_TILE_HOST index_t max_cluster_size() {
+    return detail::arch::max_cluster_size(detail::tiles_entry<Kernel, Args...>());
 }
 
 } // namespace ck_tile

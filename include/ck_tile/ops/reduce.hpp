@@ -1,4 +1,4 @@
 #pragma once
 
 #include "ck_tile/core.hpp"
-#include "ck_tile/ops/reduce/reduce_op.hpp"
+#include "ck_tile/ops/reduce/reduce_rows.hpp"

@@ -1,4 +1,63 @@
-// No operator is here. The header exists because existing transpose kernels include it.
 #pragma once
 
 #include "ck_tile/ops/common.hpp"
+#include "ck_tile/ops/rows/launch_rows.hpp"
+
+namespace ck_tile {
+namespace detail {
+
+struct softmax_op {
+    /// The sum of exp(x - peak). The peak starts finite, so that minus infinity adds 0.
+    struct alignas(8) State {
+        float peak, sum;
+    };
+    static constexpr bool writes_rows = true, uses_columns = false;
+
+    CK_TILE_DEVICE static float exp_of(float x) { return arch::quick_exp2(x * 1.44269504F); }
+
+    CK_TILE_DEVICE State identity() const { return {numeric<float>::lowest(), 0}; }
+    CK_TILE_DEVICE State merge(State a, State b) const {
+        const float peak = __builtin_fmaxf(a.peak, b.peak);
+        return {peak, a.sum * exp_of(a.peak - peak) + b.sum * exp_of(b.peak - peak)};
+    }
+
+    template <index_t N, typename Valid>
+    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void
+    take(State& state, const thread_buffer<float, N>& values, Valid valid) const {
+        float peak = state.peak, sum = 0;
+        CK_TILE_DETAIL_UNROLL
+        for (index_t i = 0; i < N; ++i) {
+            peak = valid(i) ? __builtin_fmaxf(peak, values[i]) : peak;
+        }
+        CK_TILE_DETAIL_UNROLL
+        for (index_t i = 0; i < N; ++i) {
+            sum += valid(i) ? exp_of(values[i] - peak) : 0;
+        }
+        state = {peak, state.sum * exp_of(state.peak - peak) + sum};
+    }
+
+    /// With the sum's reciprocal.
+    CK_TILE_DEVICE State finish(State state, long_index_t, bool) const {
+        return {state.peak, arch::quick_reciprocal(state.sum)};
+    }
+
+    template <typename Tile, typename Column>
+    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void apply(State row, Tile& values, Column) const {
+        tile_elementwise_inout([=](float& x) { x = exp_of(x - row.peak) * row.sum; }, values);
+    }
+};
+
+} // namespace detail
+
+/// The softmax of each row, computed in float. y may be x. A stride of -1 means n.
+template <typename T>
+CK_TILE_HOST const char* softmax(const T* x, T* y, long_index_t m, long_index_t n,
+                                 long_index_t x_stride = -1, long_index_t y_stride = -1,
+                                 hipStream_t stream = nullptr, device_workspace workspace = {}) {
+    const detail::row_arguments given("softmax", m, n);
+    const detail::row_job<T> job{m, n, given.rows("x", x, x_stride, true),
+                                 given.rows("y", y, y_stride, true)};
+    return detail::launch_rows(given, job, detail::softmax_op{}, stream, workspace);
+}
+
+} // namespace ck_tile

@@ -8,6 +8,7 @@
 #if CK_TILE_BACKEND_NVIDIA
 #include "ck_tile/core/arch/nvidia/async_copy.hpp"
 #include "ck_tile/core/arch/nvidia/atomics.hpp"
+#include "ck_tile/core/arch/nvidia/cluster.hpp"
 #else
 #include "ck_tile/core/arch/amd/async_copy.hpp"
 #include "ck_tile/core/arch/amd/atomics.hpp"

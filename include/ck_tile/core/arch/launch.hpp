@@ -33,21 +33,50 @@ __global__ void __launch_bounds__(MaxThreads, (resident_blocks<MaxThreads, MinBl
     Kernel{}(args...);
 }
 
+/// The most blocks that a cluster of this kernel can have on the current device.
+template <typename... Params>
+int max_cluster_size([[maybe_unused]] void (*entry)(Params...)) {
+#if CK_TILE_BACKEND_NVIDIA
+    cudaFuncAttributes attributes{};
+    cudaFuncGetAttributes(&attributes, entry);
+    return attributes.ptxVersion >= 90 ? 8 : 1;
+#else
+    return 1;
+#endif
+}
+
 template <typename... Params, typename... Args>
-void launch(void (*entry)(Params...), dim3 grid, dim3 block, std::size_t lds_bytes,
-            [[maybe_unused]] hipStream_t stream, const Args&... args) {
+void launch_clusters(void (*entry)(Params...), dim3 grid, dim3 block, std::size_t lds_bytes,
+                     [[maybe_unused]] unsigned cluster, [[maybe_unused]] hipStream_t stream,
+                     const Args&... args) {
 #if CK_TILE_BACKEND_EMULATOR
     emulator::run_grid(grid, block, lds_bytes, [&] { entry(args...); });
-#else
-#if CK_TILE_BACKEND_NVIDIA
-    // NVIDIA grants large dynamic allocations only on request.
-    if (lds_bytes > 0) {
-        cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                             static_cast<int>(lds_bytes));
-    }
-#endif
+#elif CK_TILE_BACKEND_AMD
     entry<<<grid, block, lds_bytes, stream>>>(args...);
+#else
+    // Large dynamic allocations are granted on request. Never lower the limit: another host thread
+    // may be about to launch.
+    cudaFuncAttributes granted{};
+    if (lds_bytes > 0 && cudaFuncGetAttributes(&granted, entry) == cudaSuccess &&
+        lds_bytes > static_cast<std::size_t>(granted.maxDynamicSharedSizeBytes)) {
+        int device = 0, most = 0;
+        cudaGetDevice(&device);
+        cudaDeviceGetAttribute(&most, cudaDevAttrMaxSharedMemoryPerBlockOptin, device);
+        cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                             most - static_cast<int>(granted.sharedSizeBytes));
+    }
+    cudaLaunchAttribute blocks{};
+    blocks.id = cudaLaunchAttributeClusterDimension;
+    blocks.val.clusterDim = {cluster, 1, 1};
+    const cudaLaunchConfig_t config{grid, block, lds_bytes, stream, &blocks, cluster > 1 ? 1U : 0U};
+    cudaLaunchKernelEx(&config, entry, args...);
 #endif
+}
+
+template <typename... Params, typename... Args>
+void launch(void (*entry)(Params...), dim3 grid, dim3 block, std::size_t lds_bytes,
+            hipStream_t stream, const Args&... args) {
+    launch_clusters(entry, grid, block, lds_bytes, 1, stream, args...);
 }
 
 } // namespace ck_tile::detail::arch

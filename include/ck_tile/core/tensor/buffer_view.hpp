@@ -64,7 +64,8 @@ struct buffer_view {
             if (valid && is_whole<N, Bounds>(at)) {
                 data = read<Word>(at, true);
             } else if constexpr (has_slow_path<N, Bounds>) {
-                if (may_be_partial<N, Bounds>(at, valid)) {
+                if (!(valid && read_misaligned<Bounds>(data, at)) &&
+                    may_be_partial<N, Bounds>(at, valid)) {
                     data = detail::gather_word<Word, element>([&](index_t i) {
                         const detail::address<Offset> one{at.sum(), i};
                         return element_valid(i) && contains<1, Bounds>(one)
@@ -236,6 +237,24 @@ struct buffer_view {
         } else {
             return detail::arch::load<Word, Space, Coherence>(pointer(at));
         }
+    }
+    /// Takes the two aligned vectors around it, if they are inside the buffer.
+    template <bounds_check Bounds, typename Word>
+    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE bool
+    read_misaligned([[maybe_unused]] Word& data,
+                    [[maybe_unused]] detail::address<Offset> at) const {
+        if constexpr (detail::arch::needs_aligned_words && is_global && sizeof(Word) == 16 &&
+                      Bounds == bounds_check::per_element) {
+            constexpr index_t N = count_in<Word>;
+            const std::uint32_t skew = low_address(at) % 16;
+            const Offset first = detail::wrapping_sub<Offset>(at.sum(), skew / sizeof(T));
+            if (contains<2 * N, Bounds>({first, 0})) {
+                data = detail::arch::join_words(read<Word>({first, 0}, true),
+                                                read<Word>({first, N}, true), skew);
+                return true;
+            }
+        }
+        return false;
     }
     template <typename Word>
     CK_TILE_DEVICE void write(Word data, detail::address<Offset> at,

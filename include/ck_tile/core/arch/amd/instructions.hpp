@@ -131,6 +131,16 @@ CK_TILE_DEVICE std::uint64_t ballot(Bool vote, call_site) {
     return __builtin_amdgcn_uicmp(vote, 0, not_equal);
 }
 
+CK_TILE_DEVICE float v_exp(float x) {
+#if __has_builtin(__builtin_amdgcn_exp2f)
+    return __builtin_amdgcn_exp2f(x);
+#else
+    return __builtin_exp2f(x);
+#endif
+}
+CK_TILE_DEVICE float v_rcp(float x) { return __builtin_amdgcn_rcpf(x); }
+CK_TILE_DEVICE float v_rsq(float x) { return __builtin_amdgcn_rsqf(x); }
+
 CK_TILE_DEVICE void* dynamic_lds() {
     extern __shared__ dwords<4> ck_tile_dynamic_lds[];
     return ck_tile_dynamic_lds;

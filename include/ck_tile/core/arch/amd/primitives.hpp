@@ -21,6 +21,23 @@ inline constexpr index_t lds_capacity = 163840;
 inline constexpr index_t lds_capacity = 65536;
 #endif
 
+/// What an operator lets a block take, with room for a second block.
+inline constexpr std::size_t dynamic_lds_budget = 32256;
+
+// There are no clusters, and no vector needs to be joined from two: these are never called.
+inline constexpr bool has_clusters = false;
+template <bool>
+CK_TILE_DEVICE_EXTERN void cluster_barrier();
+template <typename T>
+CK_TILE_DEVICE_EXTERN T cluster_read(const T*, index_t);
+template <typename Word>
+CK_TILE_DEVICE_EXTERN Word join_words(Word, Word, std::uint32_t);
+
+// Within 2 units of the last place, and with subnormals flushed.
+CK_TILE_DEVICE float quick_exp2(float x) { return amd::v_exp(x); }
+CK_TILE_DEVICE float quick_reciprocal(float x) { return amd::v_rcp(x); }
+CK_TILE_DEVICE float quick_rsqrt(float x) { return amd::v_rsq(x); }
+
 CK_TILE_DEVICE index_t lane_id() { return amd::mbcnt() % CK_TILE_WARP_SIZE; }
 CK_TILE_DEVICE index_t uniform(index_t value) { return amd::assume_uniform(value); }
 

@@ -15,6 +15,19 @@ inline constexpr bool pairs_warps = CK_TILE_WARP_SIZE == 64;
 
 /// The most that a kernel can declare statically.
 inline constexpr index_t lds_capacity = 49152;
+/// What an operator lets a block take, within every chip's limit and with room for a second block.
+inline constexpr std::size_t dynamic_lds_budget = 98304;
+
+// Within 2 units of the last place, and with subnormals flushed.
+#define CK_TILE_DETAIL_QUICK(NAME, PTX)                                                            \
+    CK_TILE_DEVICE float quick_##NAME(float x) {                                                   \
+        asm(PTX ".approx.ftz.f32 %0, %0;" : "+f"(x));                                              \
+        return x;                                                                                  \
+    }
+CK_TILE_DETAIL_QUICK(exp2, "ex2")
+CK_TILE_DETAIL_QUICK(reciprocal, "rcp")
+CK_TILE_DETAIL_QUICK(rsqrt, "rsqrt")
+#undef CK_TILE_DETAIL_QUICK
 
 CK_TILE_DEVICE std::uint32_t flat_thread_id() {
     return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
@@ -147,6 +160,26 @@ CK_TILE_DEVICE void store(Word data, void* address) {
     } else {
         *to = bit_cast<native<Word>>(data);
     }
+}
+
+/// The 16 bytes that start `skew` bytes into two neighbouring words.
+CK_TILE_DEVICE dwords<4> join_words(dwords<4> low, dwords<4> high, std::uint32_t skew) {
+    std::uint32_t all[8] = {low.at[0],  low.at[1],  low.at[2],  low.at[3],
+                            high.at[0], high.at[1], high.at[2], high.at[3]};
+    dwords<4> joined;
+    CK_TILE_DETAIL_UNROLL
+    for (index_t i = 0; i < 6; ++i) {
+        all[i] = (skew & 8) != 0 ? all[i + 2] : all[i];
+    }
+    CK_TILE_DETAIL_UNROLL
+    for (index_t i = 0; i < 5; ++i) {
+        all[i] = (skew & 4) != 0 ? all[i + 1] : all[i];
+    }
+    CK_TILE_DETAIL_UNROLL
+    for (index_t i = 0; i < 4; ++i) {
+        joined.at[i] = __funnelshift_r(all[i], all[i + 1], 8 * skew);
+    }
+    return joined;
 }
 
 // There is no range check in hardware, so these are never called.

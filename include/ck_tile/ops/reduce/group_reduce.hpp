@@ -1,0 +1,79 @@
+// Reducing one value per thread over a group whose size is known only at run time.
+#pragma once
+
+#include "ck_tile/core.hpp"
+
+namespace ck_tile {
+namespace detail {
+
+/// Over each `lanes` neighbours, a power of two.
+template <typename T, typename Merge>
+CK_TILE_DEVICE T butterfly(T value, Merge merge, index_t lanes, call_site site) {
+    CK_TILE_DETAIL_NO_UNROLL
+    for (index_t distance = 1; distance < lanes; distance *= 2) {
+        value = merge(value, warp_shuffle(value, get_lane_id() ^ distance, site));
+    }
+    return value;
+}
+
+} // namespace detail
+
+/// Gives each thread the merge of its group's values. A group is `threads` consecutive threads, a
+/// power of two up to the warp size or else whole warps, in each of the `blocks` of the launch's
+/// cluster. All threads must call it, in a 1-D block. T has 4, 8 or 16 bytes, and `merge` is
+/// commutative. The order is fixed, so results repeat.
+template <typename T, typename Merge>
+CK_TILE_DEVICE T group_reduce(T value, T identity, Merge merge, index_t threads, index_t blocks = 1,
+                              detail::call_site site = detail::here()) {
+    constexpr index_t lanes = get_warp_size();
+    value = detail::butterfly(value, merge, min(threads, lanes), site);
+    if (threads <= lanes && blocks == 1) {
+        return value;
+    }
+    if (threads < lanes || (blocks > 1 && !detail::arch::has_clusters)) {
+        detail::stop("a group of several blocks needs whole warps, and a chip with clusters");
+    }
+
+    constexpr number<1024 / lanes> most;
+    alignas(16) __shared__ T of_warps[most];
+    const auto view =
+        make_naive_tensor_view_packed<address_space_enum::lds>(of_warps, make_tuple(most));
+    const auto slot = [&](index_t warp) { return make_tensor_coordinate(view.desc_, {warp}); };
+    if (get_lane_id() == 0) {
+        view.set_vectorized_elements(slot(get_warp_id()), value);
+    }
+
+    const index_t warps = threads / lanes, count = warps * blocks;
+    const index_t first = get_warp_id() - get_warp_id() % warps;
+    index_t width = 2;
+    while (width < count && width < lanes) {
+        width *= 2;
+    }
+    const auto gather = [&](auto read) {
+        T part = identity;
+        CK_TILE_DETAIL_NO_UNROLL
+        for (index_t i = get_lane_id() & (width - 1); i < count; i += width) {
+            part = merge(part, read(i));
+        }
+        return part;
+    };
+    // The second barrier keeps the LDS until all have read it.
+    if constexpr (detail::arch::has_clusters) {
+        if (blocks > 1) {
+            detail::arch::cluster_barrier<true>();
+            value = gather([&](index_t i) {
+                return detail::arch::cluster_read(of_warps + first + i / blocks, i % blocks);
+            });
+            value = detail::butterfly(value, merge, width, site);
+            detail::arch::cluster_barrier<false>();
+            return value;
+        }
+    }
+    block_sync_lds();
+    value = gather(
+        [&](index_t i) { return view.template get_vectorized_elements<T>(slot(first + i)); });
+    block_sync_lds();
+    return detail::butterfly(value, merge, width, site);
+}
+
+} // namespace ck_tile

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "ck_tile/ops/reduce/reduce_op.hpp"
+#include "ck_tile/ops/rows/launch_rows.hpp"
+
+namespace ck_tile {
+namespace detail {
+
+template <typename Y, typename Reduction>
+struct reduce_rows_op {
+    using State = float;
+    static constexpr bool writes_rows = false, uses_columns = false;
+
+    Y* y;
+    Reduction op;
+
+    CK_TILE_DEVICE float identity() const { return op.template GetIdentityValue<float>(); }
+    CK_TILE_DEVICE float merge(float a, float b) const { return combine_partials(op, a, b); }
+
+    /// The vector is reduced first, which keeps a long sum accurate.
+    template <index_t N, typename Valid>
+    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void
+    take(float& state, const thread_buffer<float, N>& values, Valid valid) const {
+        float part = identity();
+        CK_TILE_DETAIL_UNROLL
+        for (index_t i = 0; i < N; ++i) {
+            part = valid(i) ? op(part, values[i]) : part;
+        }
+        state = merge(state, part);
+    }
+
+    CK_TILE_DEVICE void finish(float state, long_index_t row, bool is_first) const {
+        if (is_first) {
+            y[row] = type_convert<Y>(state);
+        }
+    }
+};
+
+} // namespace detail
+
+/// y[i] = the reduction of row i of x, in float. `op` has the form of a ReduceOp, and is
+/// associative and commutative. A stride of -1 means n.
+template <typename T, typename Y, typename Op>
+CK_TILE_HOST const char* reduce_rows(const T* x, Y* y, long_index_t m, long_index_t n,
+                                     long_index_t x_stride, Op op, hipStream_t stream = nullptr,
+                                     device_workspace workspace = {}) {
+    const detail::row_arguments given("reduce_rows", m, n);
+    const detail::row_job<T> job{m, n, given.rows("x", x, x_stride, true)};
+    given.require_outside("y", given.pointer("y", y, true), m, "x", job.x);
+    return detail::launch_rows(given, job, detail::reduce_rows_op<Y, Op>{y, op}, stream, workspace);
+}
+
+} // namespace ck_tile
