@@ -20,8 +20,8 @@ CK_TILE_DEVICE T butterfly(T value, Merge merge, index_t lanes, call_site site) 
 
 /// Gives each thread the merge of its group's values. A group is `threads` consecutive threads, a
 /// power of two up to the warp size or else whole warps, in each of the `blocks` of the launch's
-/// cluster. All threads must call it, in a 1-D block. T has 4, 8 or 16 bytes, and `merge` is
-/// commutative. The order is fixed, so results repeat.
+/// cluster, also a power of two. All threads must call it, in a 1-D block. T has 4, 8 or 16 bytes,
+/// and `merge` is commutative. The order is fixed, so results repeat.
 template <typename T, typename Merge>
 CK_TILE_DEVICE T group_reduce(T value, T identity, Merge merge, index_t threads, index_t blocks = 1,
                               detail::call_site site = detail::here()) {
@@ -44,7 +44,11 @@ CK_TILE_DEVICE T group_reduce(T value, T identity, Merge merge, index_t threads,
     }
 
     const index_t warps = threads / lanes, count = warps * blocks;
-    const index_t first = get_warp_id() - get_warp_id() % warps;
+    index_t first = 0;
+    CK_TILE_DETAIL_NO_UNROLL
+    while (first + warps <= get_warp_id()) {
+        first += warps;
+    }
     index_t width = 2;
     while (width < count && width < lanes) {
         width *= 2;
@@ -62,7 +66,8 @@ CK_TILE_DEVICE T group_reduce(T value, T identity, Merge merge, index_t threads,
         if (blocks > 1) {
             detail::arch::cluster_barrier<true>();
             value = gather([&](index_t i) {
-                return detail::arch::cluster_read(of_warps + first + i / blocks, i % blocks);
+                return detail::arch::cluster_read(
+                    of_warps + first + (i >> integer_log2_floor(blocks)), i & (blocks - 1));
             });
             value = detail::butterfly(value, merge, width, site);
             detail::arch::cluster_barrier<false>();

@@ -102,9 +102,9 @@ struct NarrowRowKernel {
             CK_TILE_DETAIL_NO_UNROLL
             for (index_t column = thread * width; column < n; column += threads * width) {
                 const Vector values = applied(op, result, read(column), [&](const T* columns) {
-                    return vector_window<width, 1>(
+                    return load_tile(vector_window<width, 1>(
                         make_buffer_view<address_space_enum::global>(columns, long_index_t{n}),
-                        column);
+                        column));
                 });
                 static_for<0, width, 1>{}([&](index_t i) {
                     if (column + i < n) {

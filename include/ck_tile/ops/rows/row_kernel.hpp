@@ -3,8 +3,7 @@
 #pragma once
 
 #include "ck_tile/ops/reduce/group_reduce.hpp"
-#include "ck_tile/ops/rows/row_plan.hpp"
-#include "ck_tile/ops/rows/row_vector.hpp"
+#include "ck_tile/ops/rows/row_share.hpp"
 
 #ifndef TUNE_BATCH
 #define TUNE_BATCH 4
@@ -28,151 +27,168 @@ struct RowKernel {
 
     CK_TILE_DEVICE void operator()(index_t tile, const row_job<T>& job, const Op& op,
                                    const row_plan& plan) const {
-        const share own(tile, job, plan);
+        const share own(tile, job, plan,
+                        Op::writes_rows ? strided_rows<const T>{job.y.data, job.y.stride} : job.x);
+        State* const partials = static_cast<State*>(plan.workspace) + own.row * plan.partials;
         State state = op.identity();
         if (plan.link == row_link::from_workspace) {
             CK_TILE_DETAIL_NO_UNROLL
             for (index_t i = own.thread; i < plan.partials; i += plan.threads) {
-                state = op.merge(state, own.partials()[i]);
+                state = op.merge(state, partials[i]);
             }
         } else {
-            reduce_pass(own, op, state);
+            reduce_pass(own, job, op, plan, state);
         }
         state = group_reduce(
             state, op.identity(), [&](State a, State b) { return op.merge(a, b); }, plan.threads,
             plan.link == row_link::cluster ? index_t{plan.parts} : 1);
 
-        const bool is_first = own.thread == 0 && own.n > 0;
+        const bool is_first = own.thread == 0 && own.exists;
         if (plan.link == row_link::to_workspace) {
             if (is_first) {
-                own.partials()[own.part] = state;
+                partials[own.part] = state;
             }
         } else if constexpr (Op::writes_rows) {
-            map_pass(own, op, op.finish(state, own.row, is_first && own.part == 0));
+            map_pass(own, job, op, plan, op.finish(state, own.row, is_first && own.part == 0));
         } else {
             op.finish(state, own.row, is_first && own.part == 0);
         }
     }
 
   private:
+    using share = row_share<T>;
     using State = typename Op::State;
     using Vector = static_distributed_tensor<T, own_vector<vector>>;
-    static constexpr auto global = address_space_enum::global;
+    using Buffer = thread_buffer<T, vector>;
 
-    /// A thread's part of its row. A row past the last has no columns.
-    struct share {
-        const row_job<T>& job;
-        const row_plan& plan;
-        index_t part, thread, lead;
-        long_index_t row, n;
+    /// Where the thread's row waits. Each thread reads back only what it wrote.
+    struct kept_row {
+        T* data;
 
-        CK_TILE_DEVICE share(index_t tile, const row_job<T>& of_job, const row_plan& by_plan)
-            : job(of_job), plan(by_plan) {
-            const index_t group = plan.parts.divide(tile),
-                          local = plan.threads.divide(get_thread_id());
-            part = tile - group * plan.parts;
-            thread = get_thread_id() - local * plan.threads;
-            row = long_index_t{group} * plan.rows + local;
-            n = row < job.m ? job.n : 0;
-            row = min(row, job.m - 1);
-            lead = n == 0
-                       ? 0
-                       : misalignment<2 * vector>(Op::writes_rows ? start(job.y) : start(job.x)) &
-                             plan.lead_mask;
-        }
+        CK_TILE_DEVICE kept_row(const share& own, const row_plan& plan)
+            : data(static_cast<T*>(get_dynamic_lds()) +
+                   (get_thread_id() - own.thread) * plan.steps * vector) {}
 
-        template <typename Element>
-        CK_TILE_DEVICE Element* start(strided_rows<Element> rows) const {
-            return rows.data + row * rows.stride;
+        CK_TILE_DEVICE auto view(index_t position) const {
+            return with_bounds_check<bounds_check::trusted>(
+                make_naive_tensor_view_packed<address_space_enum::lds>(
+                    data + position, own_vector<vector>::get_lengths()));
         }
-        CK_TILE_DEVICE long_index_t first_column() const {
-            return (long_index_t{part} * plan.steps * plan.threads + thread) * vector - lead;
+        CK_TILE_DEVICE void put(index_t position, const Vector& values) const {
+            view(position).set_vectorized_elements({{0}, {0, true}}, values.get_thread_buffer());
         }
-        CK_TILE_DEVICE State* partials() const {
-            return static_cast<State*>(plan.workspace) + row * plan.partials;
-        }
-
-        /// A vector at the row's edge is loaded whole, unless that would leave the tensor.
-        CK_TILE_DEVICE auto source(strided_rows<const T> rows) const {
-            const index_t before = row > 0 && rows.stride >= vector ? lead % vector : 0;
-            const index_t after = row + 1 < job.m && rows.stride >= vector
-                                      ? -(static_cast<index_t>(n) + lead) & (vector - 1)
-                                      : 0;
-            const auto buffer = make_buffer_view<global, amd_buffer_coherence_enum::TUNE_CACHE>(
-                start(rows) - before, before + n + after);
-            return
-                [=](long_index_t column) { return vector_window<vector>(buffer, column + before); };
-        }
-        template <typename Element>
-        CK_TILE_DEVICE auto window(Element* data, long_index_t column) const {
-            return vector_window<vector>(make_buffer_view<global>(data, n), column);
-        }
-        CK_TILE_DEVICE auto kept(index_t step) const {
-            const index_t threads = get_block_size();
-            return vector_window<vector, vector, bounds_check::trusted>(
-                make_buffer_view<address_space_enum::lds>(static_cast<T*>(get_dynamic_lds()),
-                                                          1 << 20),
-                (step * threads + get_thread_id()) * vector);
+        CK_TILE_DEVICE Vector get(index_t position) const {
+            return {view(position).template get_vectorized_elements<Buffer>({{0}, {0, true}})};
         }
     };
 
-    CK_TILE_DEVICE static Vector added(const Vector& x, const Vector& residual) {
-        return cast_tile<T>(tile_elementwise_in(
-            [](T a, T b) { return type_convert<float>(a) + type_convert<float>(b); }, x, residual));
+    CK_TILE_DEVICE static Vector added(const Vector& x, [[maybe_unused]] const Vector& residual) {
+        if constexpr (WithResidual) {
+            return cast_tile<T>(tile_elementwise_in(
+                [](T a, T b) { return type_convert<float>(a) + type_convert<float>(b); }, x,
+                residual));
+        } else {
+            return x;
+        }
     }
 
-    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE static void reduce_pass(const share& own,
-                                                                       const Op& op, State& state) {
-        const index_t steps = own.plan.steps, pitch = own.plan.threads * vector;
-        const auto x = own.source(own.job.x), residual = own.source(own.job.residual);
-        long_index_t column = own.first_column();
+    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE static Vector
+    load_any(const share& own, const row_job<T>& job, index_t position) {
+        const Vector x = load_tile(own.window(own.start(job.x), position));
+        if constexpr (WithResidual) {
+            return added(x, load_tile(own.window(own.start(job.residual), position)));
+        } else {
+            return x;
+        }
+    }
+
+    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE static void
+    reduce_pass(const share& own, const row_job<T>& job, const Op& op, const row_plan& plan,
+                State& state) {
+        const kept_row kept(own, plan);
+        const auto consume = [&](index_t position,
+                                 const Vector& values) CK_TILE_DETAIL_FORCE_INLINE {
+            if (Op::writes_rows && plan.keeps) {
+                kept.put(position, values);
+            }
+            const auto floats = cast_tile<float>(values).get_thread_buffer();
+            if (own.is_whole(position)) {
+                op.take(state, floats, [](index_t) { return true; });
+            } else {
+                op.take(state, floats, [&](index_t i) {
+                    return is_below(position + i - own.low, own.high - own.low);
+                });
+            }
+        };
+
+        const T* const x = own.start(job.x);
+        const T* const residual = WithResidual ? own.start(job.residual) : x;
+        const index_t pitch = plan.threads * vector;
+        index_t position = own.thread * vector;
+        position += position + vector <= own.low ? pitch : 0;
+
+        // An aligned vector at the edge of a row is loaded whole, unless it may leave the tensor.
+        index_t end =
+            misalignment<vector>(x) == 0 && misalignment<vector>(residual) == 0 ? own.high : 0;
+        if (own.row * job.n < vector && position < own.low) {
+            end = 0;
+        } else if ((job.m - 1 - own.row) * job.n < vector) {
+            end = end / vector * vector;
+        }
         CK_TILE_DETAIL_NO_UNROLL
-        for (index_t step = 0; step < steps; step += batch, column += batch * pitch) {
+        while (position < end) {
             Vector xs[batch], residuals[batch];
             static_for<0, batch, 1>{}([&](index_t i) CK_TILE_DETAIL_FORCE_INLINE {
-                if (step + i < steps) {
-                    load_tile(xs[i], x(column + i * pitch));
+                if (position + i * pitch < end) {
+                    constexpr auto once = amd_buffer_coherence_enum::TUNE_CACHE;
+                    load_tile(xs[i], own.template aligned_window<once>(x, position + i * pitch));
                     if constexpr (WithResidual) {
-                        load_tile(residuals[i], residual(column + i * pitch));
+                        load_tile(residuals[i], own.template aligned_window<once>(
+                                                    residual, position + i * pitch));
                     }
                 }
             });
             static_for<0, batch, 1>{}([&](index_t i) CK_TILE_DETAIL_FORCE_INLINE {
-                if (step + i < steps) {
-                    const Vector values = WithResidual ? added(xs[i], residuals[i]) : xs[i];
-                    if (Op::writes_rows && own.plan.keeps) {
-                        store_tile(own.kept(step + i), values);
-                    }
-                    take_vector(op, state, values, column + i * pitch, own.n);
+                if (position < end) {
+                    consume(position, added(xs[i], residuals[i]));
+                    position += pitch;
                 }
             });
+        }
+        CK_TILE_DETAIL_NO_UNROLL
+        for (; position < own.high; position += pitch) {
+            consume(position, load_any(own, job, position));
         }
     }
 
     /// Nothing is written before this pass, so an output may be an input.
     template <typename Result>
-    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE static void map_pass(const share& own, const Op& op,
-                                                                    const Result& result) {
-        const row_job<T>& job = own.job;
-        long_index_t column = own.first_column();
+    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE static void
+    map_pass(const share& own, const row_job<T>& job, const Op& op, const row_plan& plan,
+             const Result& result) {
+        const kept_row kept(own, plan);
+        T* const y = own.start(job.y);
+        const index_t pitch = plan.threads * vector;
+        index_t position = own.thread * vector;
+        position += position + vector <= own.low ? pitch : 0;
         CK_TILE_DETAIL_NO_UNROLL
-        for (index_t step = 0; step < own.plan.steps; ++step, column += own.plan.threads * vector) {
-            Vector values;
-            if (own.plan.keeps) {
-                load_tile(values, own.kept(step));
-            } else {
-                load_tile(values, own.window(own.start(job.x), column));
-                if constexpr (WithResidual) {
-                    values = added(values, load_tile(own.window(own.start(job.residual), column)));
-                }
+        for (; position < own.high; position += pitch) {
+            const Vector values = plan.keeps ? kept.get(position) : load_any(own, job, position);
+            if (WithResidual && job.sum.data != nullptr) {
+                store_tile(own.window(own.start(job.sum), position), values);
             }
-            if (column < own.n) {
-                if (WithResidual && job.sum.data != nullptr) {
-                    store_tile(own.window(own.start(job.sum), column), values);
-                }
-                const auto on_columns = [&](const T* data) { return own.window(data, column); };
-                store_tile(own.window(own.start(job.y), column),
-                           applied(op, result, values, on_columns));
+            const bool whole = own.is_whole(position);
+            const Vector output =
+                applied(op, result, values, [&](const T* columns) CK_TILE_DETAIL_FORCE_INLINE {
+                    const T* const start = columns + own.origin;
+                    return whole && misalignment<vector>(start) == 0
+                               ? load_tile(own.aligned_window(start, position))
+                               : load_tile(own.window(start, position));
+                });
+            if (whole) {
+                store_tile(own.aligned_window(y, position), output);
+            } else {
+                store_tile(own.window(y, position), output);
             }
         }
     }

@@ -60,6 +60,10 @@ struct row_plan {
             link = row_link::to_workspace;
             workspace = scratch;
         }
+        if (long_index_t{steps} * threads > 1 << 27) {
+            throw std::invalid_argument(
+                "without a workspace, a block's share of a row is limited to 2 GiB");
+        }
         parts = fast_divisor(blocks);
     }
 

@@ -27,28 +27,12 @@ CK_TILE_DEVICE constexpr auto vector_window(Buffer buffer, Column column) {
                             {0}, own_vector<N>{});
 }
 
-/// Adds a vector at `column` of a row of n.
-template <typename Op, typename Tile, typename Column>
-CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void
-take_vector(const Op& op, typename Op::State& state, const Tile& vector, Column column, Column n) {
-    constexpr index_t size = Tile::get_thread_buffer_size();
-    const auto values = cast_tile<float>(vector).get_thread_buffer();
-    if (column >= 0 && column + size <= n) {
-        op.take(state, values, [](index_t) { return true; });
-    } else if (column > -size && column < n) {
-        const auto low = static_cast<index_t>(max(-column, 0));
-        const auto high = static_cast<index_t>(min(n - column, size));
-        op.take(state, values, [=](index_t i) { return low <= i && i < high; });
-    }
-}
-
-/// The output for a vector. `window_on(pointer)` is its window on a per-column tensor.
-template <typename Op, typename Result, typename Tile, typename WindowOn>
+/// The output for a vector. `load(pointer)` gives the matching one of a per-column tensor.
+template <typename Op, typename Result, typename Tile, typename Load>
 CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE Tile applied(const Op& op, const Result& result,
-                                                        const Tile& vector, WindowOn window_on) {
+                                                        const Tile& vector, Load load) {
     auto values = cast_tile<float>(vector);
-    op.apply(result, values,
-             [&](const auto* data) { return cast_tile<float>(load_tile(window_on(data))); });
+    op.apply(result, values, [&](const auto* data) { return cast_tile<float>(load(data)); });
     return cast_tile<typename Tile::DataType>(values);
 }
 
