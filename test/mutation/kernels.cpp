@@ -1,4 +1,5 @@
 // One kernel per macro, for test_mutation.py. The other tests show that each is clean as it stands.
+#include "../reduce/row_kernel.hpp"
 #include "ck_tile/host/device_memory.hpp"
 #include "ck_tile/ops/batched_transpose.hpp"
 #include "copy/copy.hpp"
@@ -15,6 +16,9 @@ int main() {
     auto* y = static_cast<float*>(output.GetDeviceBuffer());
 #if defined(ASYNC_COPY)
     example::async_copy(x, y, side * side, nullptr);
+#elif defined(CROSS_WARP)
+    using Layout = tile_layout<tile_dim<by::lane<2>>, tile_dim<by::warp<2>, by::lane<32>>>;
+    launch_kernel(stream_config{}, make_kernel(test::ReduceRows<Layout>{}, 1, 128, 0, x, y));
 #elif defined(ALIGNED)
     detail::launch_if_suited<detail::AlignedTransposeKernel<float>>(
         detail::transpose_job<float>{x, y, 1, side, side}, nullptr);
