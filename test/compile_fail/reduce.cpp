@@ -1,6 +1,5 @@
 // Reductions that would be wrong, and must not compile.
-#include "ck_tile/core.hpp"
-#include "ck_tile/ops/reduce/block/block_reduce2d.hpp"
+#include "ck_tile/ops/reduce.hpp"
 
 using namespace ck_tile;
 
