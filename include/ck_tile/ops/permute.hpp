@@ -1,4 +1,5 @@
-// No operator is here. The header exists because existing programs include it.
 #pragma once
 
 #include "ck_tile/ops/common.hpp"
+#include "ck_tile/ops/permute/kernel/generic_permute_kernel.hpp"
+#include "ck_tile/ops/permute/permute.hpp"

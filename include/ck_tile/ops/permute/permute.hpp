@@ -1,0 +1,51 @@
+// The permute as one host function, which picks the kernel.
+#pragma once
+
+#include "ck_tile/ops/elementwise/functors.hpp"
+#include "ck_tile/ops/elementwise/kernel/strided_map_kernel.hpp"
+#include "ck_tile/ops/permute/kernel/box_permute_kernel.hpp"
+#include "ck_tile/ops/permute/merged_shape.hpp"
+
+namespace ck_tile {
+namespace detail {
+
+template <typename T>
+CK_TILE_HOST const char* launch_permute(const T* input, T* output, const permute_shape& shape,
+                                        hipStream_t stream) {
+    constexpr index_t vector = 16 / sizeof(T);
+    const long_index_t row = shape.dims[0].length;
+    const bool aligned = row % (2 * vector) == 0 && misalignment<vector>(input) == 0 &&
+                         misalignment<2 * vector>(output) == 0;
+    // A last dimension that stays in place needs no LDS if it is whole sectors, and 128 bytes long.
+    if (shape.rank == 1 || (shape.dims[0].strides[1] == 1 && aligned && row >= 8 * vector)) {
+        StridedMapKernel<map_steps, element_wise::PassThrough, T, T>::launch(stream, shape, {},
+                                                                             output, input);
+        return shape.rank == 1 ? "copy" : "rows";
+    }
+    const box_layout box = BoxPermuteKernel<T>::planner(shape, input, output).plan();
+    launch_tiles<BoxPermuteKernel<T>>(stream, box.tiles, box, input, output);
+    return "boxes";
+}
+
+} // namespace detail
+
+/// Dimension k of the output is dimension perm[k] of the input, which has the lengths `shape`. Both
+/// are dense, with up to 8 dimensions and elements of up to 8 bytes. The lists are spans, or stand
+/// in braces. It queues the work on `stream`, neither waits nor allocates, and returns the kernel's
+/// name. Bad arguments throw std::invalid_argument before anything is written.
+template <typename T>
+CK_TILE_HOST const char*
+permute(const T* input, T* output, detail::list_argument<long_index_t> shape,
+        detail::list_argument<index_t> perm, hipStream_t stream = nullptr) {
+    static_assert(sizeof(T) <= 8 && is_power_of_two_integer(sizeof(T)),
+                  "permute moves elements of 1, 2, 4 or 8 bytes");
+    if (detail::check_permute(input, output, shape, perm, sizeof(T)) == 0) {
+        return "none";
+    }
+    using bits = detail::word_integer<detail::word<sizeof(T)>>;
+    return detail::launch_permute(reinterpret_cast<const bits*>(input),
+                                  reinterpret_cast<bits*>(output),
+                                  detail::merged_shape(shape, perm), stream);
+}
+
+} // namespace ck_tile
