@@ -1,4 +1,4 @@
-"""The GPU as script/bench sees it: bench/kernels.cpp, built and loaded."""
+"""The GPU as script/bench sees it: bench/, built and loaded."""
 
 import ctypes
 import os
@@ -20,9 +20,10 @@ class Job(ctypes.Structure):
         ("a", ctypes.c_void_p),
         ("b", ctypes.c_void_p),
         ("y", ctypes.c_void_p),
-        ("batch", ctypes.c_int64),
-        ("height", ctypes.c_int64),
-        ("width", ctypes.c_int64),
+        ("workspace", ctypes.c_void_p),
+        ("rank", ctypes.c_int32),
+        ("shape", ctypes.c_int64 * 8),
+        ("order", ctypes.c_int32 * 8),
     )
 
 
@@ -34,7 +35,7 @@ def build() -> Path:
     directory = Path(os.environ.get("CK_TILE_BUILD_DIR", ROOT / "build-bench"))
     commands: list[list[str | Path]] = [
         ["cmake", "-S", ROOT, "-B", directory, f"-DGPU_TARGETS={target}", "--log-level=ERROR"],
-        ["cmake", "--build", directory, "--target", "ck_tile_bench"],
+        ["cmake", "--build", directory, "--target", "ck_tile_bench", "--parallel", "4"],
     ]
     for command in commands:
         if subprocess.run(command, stdout=sys.stderr, check=False).returncode != 0:

@@ -1,0 +1,95 @@
+// The device side of script/bench, as a C library. Every function returns null or an error message.
+#include "job.hpp"
+
+#include <string>
+
+using namespace bench;
+
+namespace {
+
+/// Random bytes without bit 6, so that each float of any width is finite and none is the poison.
+struct Randomize {
+    CK_TILE_DEVICE void operator()(long_index_t i, std::uint8_t* data, std::uint64_t seed) const {
+        const std::uint64_t x = (i + (seed << 40)) * 0x9E3779B97F4A7C15;
+        data[i] = static_cast<std::uint8_t>((x ^ x >> 31) * 0xD6E8FEB86659FD93 >> 56 & 0xBF);
+    }
+};
+
+struct PlainCopy {
+    CK_TILE_DEVICE void operator()(long_index_t i, const int32x4_t* x, int32x4_t* y) const {
+        y[i] = x[i];
+    }
+};
+
+void run(const job& j, bool verifies) {
+    (j.is("permute") ? run_permute : j.rank == 2 ? run_rows : run_move)(j, verifies);
+}
+
+template <typename F>
+const char* guarded(F f) {
+    static std::string message;
+    try {
+        f();
+        return nullptr;
+    } catch (const std::exception& error) {
+        message = error.what();
+        return message.c_str();
+    }
+}
+
+} // namespace
+
+extern "C" {
+
+const char* device_name(char* name, std::size_t size) {
+    return guarded([&] {
+        hipDeviceProp_t properties{};
+        hip_check_error(hipGetDeviceProperties(&properties, 0), "no GPU");
+        std::string(properties.name).copy(name, size - 1);
+    });
+}
+
+const char* allocate_random(void** data, std::size_t bytes, std::uint64_t seed) {
+    return guarded([&] {
+        hip_check_error(hipMalloc(data, bytes), "cannot allocate device memory");
+        for_each_index<Randomize>(bytes, static_cast<std::uint8_t*>(*data), seed);
+    });
+}
+
+const char* release(void* data) {
+    return guarded([&] { HIP_CHECK_ERROR(hipFree(data)); });
+}
+
+const char* plain_copy(void* to, const void* from, std::size_t bytes) {
+    return guarded([&] {
+        for_each_index<PlainCopy>(bytes / 16, static_cast<const int32x4_t*>(from),
+                                  static_cast<int32x4_t*>(to));
+    });
+}
+
+const char* runtime_copy(void* to, const void* from, std::size_t bytes) {
+    return guarded([&] {
+        HIP_CHECK_ERROR(hipMemcpyAsync(to, from, bytes, hipMemcpyDeviceToDevice, nullptr));
+    });
+}
+
+const char* launch(const job* j) {
+    return guarded([&] { run(*j, false); });
+}
+
+const char* verify(const job* j) {
+    return guarded([&] { run(*j, true); });
+}
+
+/// The device time of what `work` queues on the default stream.
+const char* time_work(void (*work)(), float* milliseconds) {
+    return guarded([&] {
+        gpu_timer timer;
+        timer.start(nullptr);
+        work();
+        timer.stop(nullptr);
+        *milliseconds = timer.duration();
+    });
+}
+
+} // extern "C"

@@ -1,0 +1,80 @@
+// Row sum, softmax and the norms. The job's b holds gamma and then beta.
+#include "ck_tile/host/check_err.hpp"
+#include "ck_tile/host/reference/reference_layernorm2d_fwd.hpp"
+#include "ck_tile/host/reference/reference_rmsnorm2d_fwd.hpp"
+#include "ck_tile/host/reference/reference_softmax.hpp"
+#include "ck_tile/ops/layernorm2d.hpp"
+#include "ck_tile/ops/reduce.hpp"
+#include "ck_tile/ops/rmsnorm2d.hpp"
+#include "ck_tile/ops/softmax.hpp"
+#include "job.hpp"
+
+#include <numeric>
+
+namespace bench {
+namespace {
+
+struct IsWritten {
+    template <typename T>
+    CK_TILE_DEVICE bool operator()(long_index_t i, const T* y) const {
+        return !ck_tile::isnan(y[i]);
+    }
+};
+
+template <typename T>
+HostTensor<float> fetch(const T* data, std::vector<long_index_t> lengths) {
+    HostTensor<T> tensor(lengths);
+    HIP_CHECK_ERROR(
+        hipMemcpy(tensor.data(), data, tensor.size() * sizeof(T), hipMemcpyDeviceToHost));
+    return tensor.template CopyAsType<float>();
+}
+
+/// Against the CPU's references.
+bool is_right(const job& j, const HostTensor<float>& x, const HostTensor<float>& gamma,
+              const HostTensor<float>& beta, const HostTensor<float>& y) {
+    HostTensor<float> expected(y.mDesc);
+    HostTensor<null_type> none({1});
+    if (j.is("rowsum")) {
+        expected.mData[0] = static_cast<float>(std::accumulate(x.begin(), x.end(), 0.0));
+    } else if (j.is("softmax")) {
+        reference_softmax<float, float, float>(x, expected);
+    } else if (j.is("layernorm")) {
+        reference_layernorm2d_fwd<float, float, float, float, float, null_type, null_type>(
+            x, gamma, beta, expected, none, none, 1e-5F);
+    } else {
+        reference_rmsnorm2d_fwd<float, float, float, float, null_type>(x, gamma, expected, none,
+                                                                       1e-5F);
+    }
+    return check_err(y, expected, j.op, 0.005, j.is("softmax") ? 1e-7 : 1e-3);
+}
+
+} // namespace
+
+/// Every element must be written, and the first, middle and last rows must be right.
+void run_rows(const job& j, bool verifies) {
+    const long_index_t m = j.shape[0], n = j.shape[1], width = j.is("rowsum") ? 1 : n;
+    with_floats(j, [&]<typename T>(const T* x, T* y) {
+        const auto* gamma = static_cast<const T*>(j.b);
+        const device_workspace workspace{j.workspace, row_workspace_bytes(m, n)};
+        const auto launch = [&] {
+            if (j.is("rowsum")) {
+                reduce_rows(x, y, m, n, n, ReduceOp::Add{}, nullptr, workspace);
+            } else if (j.is("softmax")) {
+                softmax(x, y, m, n, n, n, nullptr, workspace);
+            } else if (j.is("layernorm")) {
+                layernorm(norm_args<T>{x, y, m, n, gamma, gamma + n}, nullptr, workspace);
+            } else {
+                rmsnorm(norm_args<T>{x, y, m, n, gamma}, nullptr, workspace);
+            }
+        };
+        checked<IsWritten>(verifies, launch, y, m * width);
+        for (const long_index_t row : {long_index_t{0}, m / 2, m - 1}) {
+            if (verifies && !is_right(j, fetch(x + row * n, {1, n}), fetch(gamma, {n}),
+                                      fetch(gamma + n, {n}), fetch(y + row * width, {1, width}))) {
+                throw std::runtime_error("the result is wrong");
+            }
+        }
+    });
+}
+
+} // namespace bench
