@@ -1,5 +1,7 @@
 ck_tile_add_test(example/cli python3 "${CMAKE_CURRENT_SOURCE_DIR}/example/test_cli.py"
                  "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+ck_tile_add_test(example/cli_rows python3 "${CMAKE_CURRENT_SOURCE_DIR}/example/test_cli_rows.py"
+                 "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 
 # Tests that only run the compiler carry the label `compile`.
 set(check ${ck_tile_check_command} "-I${PROJECT_SOURCE_DIR}/include" "-I${PROJECT_SOURCE_DIR}/example"

@@ -63,13 +63,22 @@ class device_output {
     }
     T* data() const { return static_cast<T*>(memory_.GetDeviceBuffer()) + before_; }
 
+    bool has_clean_margins() const {
+        std::vector<unsigned char> bytes((before_ + margin) * sizeof(T));
+        const std::size_t front = before_ * sizeof(T), back = margin * sizeof(T);
+        const char* const end =
+            static_cast<char*>(memory_.GetDeviceBuffer()) + memory_.GetBufferSize();
+        memory_.FromDevice(bytes.data(), front);
+        HIP_CHECK_ERROR(hipMemcpy(&bytes[front], end - back, back, hipMemcpyDeviceToHost));
+        return bytes == std::vector(bytes.size(), poison);
+    }
+
     /// Whether it holds exactly the bits of `expected` and the margins are untouched. Prints the
     /// verdict, and the first difference.
     bool report(const ck_tile::HostTensor<T>& expected) const {
         std::vector<unsigned char> bytes(memory_.GetBufferSize());
         memory_.FromDevice(bytes.data());
-        const unsigned char* const all = bytes.data();
-        const unsigned char* const begin = all + before_ * sizeof(T);
+        const unsigned char* const begin = bytes.data() + before_ * sizeof(T);
         const unsigned char* const end = begin + expected.size() * sizeof(T);
         const auto* const wanted = reinterpret_cast<const unsigned char*>(expected.data());
 
@@ -78,9 +87,7 @@ class device_output {
             std::fprintf(stderr, "error: element %zu differs from the CPU's\n",
                          (std::mismatch(begin, end, wanted).first - begin) / sizeof(T));
         }
-        const auto is_poison = [](unsigned char byte) { return byte == poison; };
-        const bool contained =
-            std::all_of(all, begin, is_poison) && std::all_of(end, all + bytes.size(), is_poison);
+        const bool contained = has_clean_margins();
         if (!contained) {
             std::fprintf(stderr, "error: the kernel wrote outside its output\n");
         }
