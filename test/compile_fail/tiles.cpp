@@ -23,5 +23,7 @@ __global__ void kernel(float* data) {
     tile.get_y_sliced_thread_data(sequence<3>{}, sequence<2>{});
 #elif CASE == 4 // CASE 4: a sweep needs one unpack count per dimension
     sweep_tile(tile, [](auto...) {}, sequence<1, 3>{});
+#elif CASE == 5 // CASE 5: cannot store to a null window
+    store_tile(make_null_tile_window(lengths), tile);
 #endif
 }

@@ -88,10 +88,12 @@ struct SingleAccesses {
         auto tile = make_static_distributed_tensor<int>(Layout{});
         set_tile(tile, 5);
         load_tile(tile, linear, number<1>{});
-        store_tile(dense_window(out, 0), tile);
-        make_tile_window_linear(dense_window(out, 1), Layout{})
-            .store(load_tile(linear), number<0>{});
-        store_tile(dense_window(out, 2), load_tile(make_tile_window(plain, Layout{}), number<1>{}));
+        // None of these numbers may be taken for a partition index.
+        store_tile(dense_window(out, 0), tile, number<0>{});
+        store_tile(make_tile_window_linear(dense_window(out, 1), Layout{}), load_tile(linear),
+                   number<0>{});
+        store_tile(dense_window(out, 2),
+                   load_tile(make_tile_window(plain, Layout{}, number<1>{}), number<1>{}));
     }
 };
 
@@ -155,6 +157,10 @@ struct NullWindows {
         const auto moved = make_tile_window(make_tile_window(window, {1, 1}), {2, 2}, Layout{});
         auto nothing = load_tile(make_tile_window(moved, Layout{}));
         static_assert(std::is_same_v<decltype(cast_tile<float>(nothing)), null_tensor>);
+        load_tile(nothing, make_tile_window_linear_raw(moved, Layout{}));
+        load_tile_with_offset(nothing, make_tile_window(moved, Layout{}, {0, 0}), 1);
+        nothing = load_tile_with_offset(
+            make_tile_window_linear_raw(null_tensor_view{}, Lengths{}, {0, 0}, Layout{}), 1);
 
         auto tile = make_static_distributed_tensor<int>(Layout{});
         set_tile(tile, moved.get_window_origin()[0] + window.get_window_origin()[1]);

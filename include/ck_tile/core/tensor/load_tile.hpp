@@ -13,6 +13,9 @@ struct has_source : std::bool_constant<loadable<Window>> {
     static_assert(check_loadable < loadable<Window> || is_null_window<Window>, Window > ::checked);
 };
 
+template <typename T>
+concept destination = tile<T> || std::is_same_v<T, null_tensor>;
+
 } // namespace detail
 
 template <detail::window Window, index_t Access = -1, bool CheckPads = true>
@@ -27,7 +30,8 @@ CK_TILE_DEVICE constexpr auto load_tile([[maybe_unused]] const Window& window,
     }
 }
 
-template <detail::tile Tile, detail::window Window, index_t Access = -1, bool CheckPads = true>
+template <detail::destination Tile, detail::window Window, index_t Access = -1,
+          bool CheckPads = true>
 CK_TILE_DEVICE void load_tile([[maybe_unused]] Tile& tile, [[maybe_unused]] const Window& window,
                               [[maybe_unused]] number<Access> access = {},
                               [[maybe_unused]] bool_constant<CheckPads> pads = {},
@@ -51,19 +55,29 @@ load_tile_raw([[maybe_unused]] Tile& tile, [[maybe_unused]] const Window& window
 }
 
 /// Adds `offset` to each access's element offset, after the descriptor.
-template <detail::loadable Window, typename Offset, index_t Access = -1, bool CheckPads = true>
+template <detail::window Window, typename Offset, index_t Access = -1, bool CheckPads = true>
 CK_TILE_DEVICE constexpr auto
-load_tile_with_offset(const Window& window, Offset offset, number<Access> access = {},
-                      bool_constant<CheckPads> pads = {}, detail::call_site site = detail::here()) {
-    return window.load_with_offset(offset, access, pads, site);
+load_tile_with_offset([[maybe_unused]] const Window& window, [[maybe_unused]] Offset offset,
+                      [[maybe_unused]] number<Access> access = {},
+                      [[maybe_unused]] bool_constant<CheckPads> pads = {},
+                      [[maybe_unused]] detail::call_site site = detail::here()) {
+    if constexpr (detail::has_source<Window>::value) {
+        return window.load_with_offset(offset, access, pads, site);
+    } else {
+        return null_tensor{};
+    }
 }
 
-template <detail::tile Tile, detail::loadable Window, typename Offset, index_t Access = -1,
+template <detail::destination Tile, detail::window Window, typename Offset, index_t Access = -1,
           bool CheckPads = true>
 CK_TILE_DEVICE void
-load_tile_with_offset(Tile& tile, const Window& window, Offset offset, number<Access> access = {},
-                      bool_constant<CheckPads> pads = {}, detail::call_site site = detail::here()) {
-    window.load_with_offset(offset, tile, access, pads, site);
+load_tile_with_offset([[maybe_unused]] Tile& tile, [[maybe_unused]] const Window& window,
+                      [[maybe_unused]] Offset offset, [[maybe_unused]] number<Access> access = {},
+                      [[maybe_unused]] bool_constant<CheckPads> pads = {},
+                      [[maybe_unused]] detail::call_site site = detail::here()) {
+    if constexpr (detail::has_source<Window>::value) {
+        window.load_with_offset(offset, tile, access, pads, site);
+    }
 }
 
 /// Calls f(out&, one value per window) for each element of a tile like the first window's.

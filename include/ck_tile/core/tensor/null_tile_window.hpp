@@ -12,6 +12,8 @@ struct null_tile_window {
     using BottomTensorIndex = multi_index<WindowLengths::size()>;
 
     WindowLengths window_lengths_;
+    null_tensor_view bottom_tensor_view_ = {};
+    BottomTensorIndex window_origin_ = {};
 
     CK_TILE_HOST_DEVICE static constexpr index_t get_num_of_dimension() {
         return WindowLengths::size();
@@ -52,17 +54,11 @@ CK_TILE_HOST_DEVICE constexpr auto make_tile_window(null_tensor_view, Lengths le
     return make_null_tile_window(lengths);
 }
 
-template <typename Lengths, typename Encoding>
-CK_TILE_HOST_DEVICE constexpr auto make_tile_window(const null_tile_window<Lengths>& window,
-                                                    tile_distribution<Encoding>) {
-    return window;
-}
-template <typename Lengths, typename Encoding>
-CK_TILE_HOST_DEVICE constexpr auto
-make_tile_window(const null_tile_window<Lengths>& window,
-                 const typename null_tile_window<Lengths>::BottomTensorIndex&,
-                 tile_distribution<Encoding>) {
-    return window;
+template <typename Lengths, typename... Ignored>
+CK_TILE_HOST_DEVICE constexpr auto make_tile_window_linear(null_tensor_view, Lengths lengths,
+                                                           const multi_index<Lengths::size()>&,
+                                                           const Ignored&...) {
+    return make_null_tile_window(lengths);
 }
 
 } // namespace ck_tile

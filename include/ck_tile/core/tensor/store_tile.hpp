@@ -8,6 +8,8 @@ namespace detail {
 /// A window with no distribution adopts the tile's.
 template <typename Tile, typename Window>
 CK_TILE_DEVICE constexpr auto window_for(const Window& window) {
+    static_assert(view<typename Window::BottomTensorView>,
+                  "cannot store to a null window: test is_null_tile_window first");
     if constexpr (loadable<Window>) {
         return window;
     } else {
@@ -18,15 +20,17 @@ CK_TILE_DEVICE constexpr auto window_for(const Window& window) {
 } // namespace detail
 
 /// Overwrites the window, whatever its view's operation, with no barrier.
-template <detail::window Window, detail::tile Tile>
-CK_TILE_DEVICE void store_tile(const Window& window, const Tile& tile,
+template <detail::window Window, detail::tile Tile, index_t Access = -1, bool CheckPads = true>
+CK_TILE_DEVICE void store_tile(const Window& window, const Tile& tile, number<Access> access = {},
+                               bool_constant<CheckPads> pads = {},
                                detail::call_site site = detail::here()) {
-    detail::window_for<Tile>(window).store(tile, {}, {}, site);
+    detail::window_for<Tile>(window).store(tile, access, pads, site);
 }
-template <detail::window Window, detail::tile Tile>
+template <detail::window Window, detail::tile Tile, index_t Access = -1>
 CK_TILE_DEVICE void store_tile_raw(const Window& window, const Tile& tile,
+                                   number<Access> access = {},
                                    detail::call_site site = detail::here()) {
-    store_tile(window, tile, site);
+    store_tile(window, tile, access, {}, site);
 }
 
 /// `partition_index` takes the place of the calling thread's (warp, lane).

@@ -66,18 +66,18 @@ make_tile_window(const Window& window, const typename Window::BottomTensorIndex&
     return moved;
 }
 template <detail::window Window, typename Encoding>
-    requires detail::view<typename Window::BottomTensorView>
 CK_TILE_DEVICE constexpr auto make_tile_window(const Window& window,
                                                const typename Window::BottomTensorIndex& origin,
                                                tile_distribution<Encoding> distribution) {
     return make_tile_window(window.bottom_tensor_view_, window.window_lengths_, origin,
                             distribution);
 }
-template <detail::window Window, typename Encoding>
+template <detail::window Window, typename Encoding, index_t NumCoord = 1>
 CK_TILE_DEVICE constexpr auto make_tile_window(const Window& window,
-                                               tile_distribution<Encoding> distribution) {
+                                               tile_distribution<Encoding> distribution,
+                                               number<NumCoord> coords = {}) {
     return make_tile_window(window.bottom_tensor_view_, window.window_lengths_,
-                            window.window_origin_, distribution);
+                            window.window_origin_, distribution, coords);
 }
 template <detail::window Window, typename Encoding>
 CK_TILE_HOST_DEVICE constexpr auto
@@ -103,9 +103,9 @@ CK_TILE_DEVICE constexpr auto make_tile_window_linear(const Window& window,
 }
 
 // Raw loads need no preparation, so these are the ordinary windows.
-template <detail::view View, typename Lengths, typename Encoding, index_t NumCoord = 1>
+template <typename View, typename Lengths, typename Encoding, index_t NumCoord = 1>
 CK_TILE_DEVICE constexpr auto
-make_tile_window_raw(const View& view, Lengths lengths, const typename View::TensorIndex& origin,
+make_tile_window_raw(const View& view, Lengths lengths, const multi_index<Lengths::size()>& origin,
                      tile_distribution<Encoding> distribution, number<NumCoord> coords = {}) {
     return make_tile_window(view, lengths, origin, distribution, coords);
 }
@@ -114,11 +114,11 @@ CK_TILE_DEVICE constexpr auto make_tile_window_raw(const Window& window,
                                                    tile_distribution<Encoding> distribution) {
     return make_tile_window(window, distribution);
 }
-template <detail::view View, typename Lengths, typename Encoding, typename LinearDims = sequence<>>
-CK_TILE_DEVICE constexpr auto make_tile_window_linear_raw(const View& view, Lengths lengths,
-                                                          const typename View::TensorIndex& origin,
-                                                          tile_distribution<Encoding> distribution,
-                                                          LinearDims linear_dims = {}) {
+template <typename View, typename Lengths, typename Encoding, typename LinearDims = sequence<>>
+CK_TILE_DEVICE constexpr auto
+make_tile_window_linear_raw(const View& view, Lengths lengths,
+                            const multi_index<Lengths::size()>& origin,
+                            tile_distribution<Encoding> distribution, LinearDims linear_dims = {}) {
     return make_tile_window_linear(view, lengths, origin, distribution, linear_dims);
 }
 template <detail::window Window, typename Encoding, typename LinearDims = sequence<>>
