@@ -11,6 +11,7 @@ namespace ck_tile::detail::emulator {
 struct region {
     std::uintptr_t begin = 0, end = 0;
     const char* name = nullptr; ///< Only LDS has one.
+    bool is_array = false;      ///< All of it is LDS.
 
     bool holds(std::uintptr_t address) const { return begin <= address && address < end; }
 };

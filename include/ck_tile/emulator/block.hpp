@@ -40,8 +40,6 @@ struct meeting {
 /// A stack with a guard page, lent to one fiber after another.
 class fiber_stack {
   public:
-    static constexpr std::size_t bytes = std::size_t{256} * 1024;
-
     /// The tops are staggered, or all of them would compete for the same cache sets.
     explicit fiber_stack(std::size_t index)
         : memory_(allocator().allocate()), stagger_(index % 61 * 1088) {}
@@ -66,7 +64,7 @@ class fiber_stack {
     }
 
   private:
-    static boost::context::protected_fixedsize_stack allocator() { return {bytes + 65536}; }
+    static boost::context::protected_fixedsize_stack allocator() { return {stack_bytes + 65536}; }
 
     boost::context::stack_context memory_;
     std::size_t stagger_;
@@ -81,11 +79,12 @@ class block_runner {
     block_runner(dim3 size, std::size_t lds_bytes, kernel_call call, const void* closure,
                  observed_launch& launch)
         : call_(call), closure_(closure),
-          lds_((lds_bytes + sizeof(lds_unit) - 1) / sizeof(lds_unit)),
+          lds_(((launch.checks ? emulator::lds_bytes : lds_bytes) + sizeof(lds_unit) - 1) /
+               sizeof(lds_unit)),
           observer_(launch, std::size_t{size.x} * size.y * size.z,
                     {reinterpret_cast<std::uintptr_t>(lds_.data()),
-                     reinterpret_cast<std::uintptr_t>(lds_.data()) + lds_bytes,
-                     "get_dynamic_lds()"}) {
+                     reinterpret_cast<std::uintptr_t>(lds_.data()) + lds_bytes, "get_dynamic_lds()",
+                     true}) {
         const std::uint32_t count = size.x * size.y * size.z;
         threads_.reserve(count);
         for (std::uint32_t i = 0; i < count; ++i) {

@@ -46,6 +46,7 @@ inline constexpr const char* chip_name = CK_TILE_EMULATED_GFX == 942  ? "gfx942"
 inline constexpr std::size_t allocation_alignment = 256;
 inline constexpr int max_block_threads = 1024;
 inline constexpr std::size_t lds_bytes = 65536;
+inline constexpr std::size_t stack_bytes = std::size_t{256} * 1024;
 
 inline std::size_t physical_memory() {
     return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) *

@@ -180,6 +180,27 @@ TEST(Checker, Bounds) {
     EXPECT_EQ(finding([](int*, int*) { load_tile(strip_of<space::global>(variable)); }), "");
 }
 
+TEST(Checker, APointerMustSuitItsAddressSpace) {
+    std::vector<int> on_host(2 * strip);
+    const std::pair<body, const char*> mistakes[] = {
+        {[](int* global, int*) { load_tile(strip_of<space::lds>(global)); }, "no __shared__ array"},
+        {[&](int*, int*) { load_tile(strip_of<space::lds>(on_host.data())); },
+         "no __shared__ array"},
+        {[](int*, int* lds) { load_tile(strip_of<space::global>(lds)); }, "its pointer is to LDS"},
+        {[&](int*, int*) { load_tile(strip_of<space::generic>(on_host.data())); },
+         "no live device allocation"},
+        {[](int*, int*) { load_tile(strip_of<space::lds>(static_cast<int*>(get_dynamic_lds()))); },
+         "'get_dynamic_lds()' has 0 bytes"}};
+    for (const auto& [mistake, text] : mistakes) {
+        EXPECT_TRUE(says(finding(mistake), text));
+    }
+    EXPECT_EQ(finding([](int*, int*) {
+                  int own[2 * strip] = {};
+                  load_tile(strip_of<space::generic>(own));
+              }),
+              "");
+}
+
 TEST(Checker, GlobalWrites) {
     const auto writing = [](int (*value)(), index_t blocks) {
         return finding([=](int* global,
@@ -258,6 +279,15 @@ TEST(Checker, RawLoadsNeedTheirFence) {
         EXPECT_EQ(using_tile(1, use), "");
         EXPECT_TRUE(says(using_tile(2, use), "no fence covers its raw load"));
     }
+    EXPECT_EQ(
+        using_tile(2, [](Tile& tile, int*) { buffer_load_fence(0, tile.get_thread_buffer()); }),
+        "");
+    EXPECT_TRUE(says(using_tile(2,
+                                [](Tile& tile, int*) {
+                                    tile.get_thread_buffer();
+                                    buffer_load_fence(0, tile);
+                                }),
+                     "no fence covers its raw load"));
 }
 
 template <bounds_check Bounds = bounds_check::standard, bool CheckPads = true>
@@ -301,6 +331,24 @@ TEST(Checker, Barriers) {
                          load_tile(strip_of<space::global>(global));
                      }),
                      "lane 5 of its warp went on without it"));
+    // These stand outside the macros, within which all calls have one line.
+    const body uneven_loop = [](int* global, int*) {
+        for (index_t i = get_lane_id(); i < lanes + 5; i += lanes) {
+            load_tile(strip_of<space::global>(global));
+            block_sync_lds();
+        }
+        load_tile(strip_of<space::global>(global, 1));
+    };
+    const body early_return = [](int* global, int*) {
+        if (get_lane_id() >= 5) {
+            store_tile(strip_of<space::global>(global), filled(0));
+            return;
+        }
+        block_sync_lds();
+        store_tile(strip_of<space::global>(global), filled(1));
+    };
+    EXPECT_TRUE(says(finding(uneven_loop), "lane 5 of its warp went on without it"));
+    EXPECT_EQ(finding(early_return), "");
     EXPECT_EQ(finding([](int*, int* lds) {
                   store_tile(strip_of<space::lds>(lds, get_warp_id()), filled(get_warp_id()));
                   if (get_thread_id() < 5) {

@@ -31,7 +31,10 @@ struct fenced_tile {
     call_site site;
     CK_TILE_DEVICE explicit fenced_tile(call_site at) : site(at) {}
     template <typename Tile>
-    CK_TILE_DEVICE fenced_tile(const Tile&, call_site at = here()) : site(at) {}
+    CK_TILE_DEVICE fenced_tile([[maybe_unused]] const Tile& tile, call_site at = here())
+        : site(at) {
+        CK_TILE_DETAIL_CHECK(pass_to_fence(tile));
+    }
 };
 
 } // namespace detail
@@ -50,11 +53,13 @@ CK_TILE_DEVICE void buffer_store_fence(Count count = 0, detail::call_site site =
     detail::fence(count, site);
 }
 
-/// The compiler tracks the destinations of raw loads, so the tiles need not be named.
+/// The compiler tracks the destinations of raw loads, so the tiles or their buffers need not be
+/// named.
 template <typename Count = index_t, typename... Tiles>
 CK_TILE_DEVICE void
 buffer_load_fence(Count count = 0, detail::fenced_tile first = detail::fenced_tile(detail::here()),
-                  const Tiles&...) {
+                  const Tiles&... rest) {
+    (static_cast<void>(detail::fenced_tile(rest)), ...);
     detail::fence(count, first.site);
 }
 

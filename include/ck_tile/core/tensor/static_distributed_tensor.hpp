@@ -103,11 +103,11 @@ struct static_distributed_tensor {
     }
 
     CK_TILE_HOST_DEVICE constexpr const auto& get_thread_buffer() const {
-        CK_TILE_DETAIL_CHECK(use_registers(&thread_buf_, size, sizeof(DataType)));
+        CK_TILE_DETAIL_CHECK(expose_registers(&thread_buf_, size, sizeof(DataType)));
         return thread_buf_;
     }
     CK_TILE_HOST_DEVICE constexpr auto& get_thread_buffer() {
-        CK_TILE_DETAIL_CHECK(use_registers(&thread_buf_, size, sizeof(DataType)));
+        CK_TILE_DETAIL_CHECK(expose_registers(&thread_buf_, size, sizeof(DataType)));
         return thread_buf_;
     }
 

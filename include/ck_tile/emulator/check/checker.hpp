@@ -1,6 +1,7 @@
 // Checks the accesses and barriers of the blocks that run on one host thread.
 #pragma once
 
+#include "ck_tile/emulator/check/barrier_check.hpp"
 #include "ck_tile/emulator/check/lds_check.hpp"
 #include "ck_tile/emulator/check/load_queue.hpp"
 #include "ck_tile/emulator/check/report.hpp"
@@ -18,15 +19,16 @@ struct checked_launch {
 class checker {
   public:
     checker(checked_launch& launch, std::size_t threads, region dynamic_lds)
-        : reports_(launch.reports), global_(launch.global), memory_(dynamic_lds), lanes_(threads) {}
+        : reports_(launch.reports), global_(launch.global), memory_(dynamic_lds),
+          barriers_(launch.reports, threads), lanes_(threads) {}
 
     [[gnu::cold, gnu::noinline]] void start_block(std::uint32_t block) {
         now_ = {block, 1};
         memory_.wipe_used_lds();
         for (lane& each : lanes_) {
             each.loads.clear();
-            each.operations = 0;
         }
+        barriers_.start_block();
     }
     void switch_to(std::uint32_t thread) { now_.thread = static_cast<std::uint16_t>(thread); }
     load_queue& loads() { return lanes_[now_.thread].loads; }
@@ -40,7 +42,8 @@ class checker {
             number = reports_.number_of(wanted);
         }
         now_.site = number;
-        ++lanes_[now_.thread].operations;
+        barriers_.count(now_);
+        fail_if_exposed(lanes_[now_.thread]);
     }
 
     [[noreturn]] void fail(const std::string& finding, const access& made, std::uintptr_t address,
@@ -51,11 +54,8 @@ class checker {
     void check(const access& made) {
         const region home = memory_.home_of(made);
         const bool is_global = made.space == address_space_enum::global;
-        if (home.end == 0 ? is_global && !memory_map::is_static(made.begin)
-                          : made.begin < home.begin || made.end > home.end) {
-            fail_bounds(made, home);
-        }
-        if (home.name != nullptr || made.space == address_space_enum::lds) {
+        check_bounds(made, home);
+        if (home.name != nullptr) {
             check_lds(made, home);
         } else if (!made.is_load() && (home.end != 0 || is_global)) {
             global_.visit(made.begin, made.end, [&](write_history& cell, const shadow_span& span) {
@@ -80,8 +80,22 @@ class checker {
     /// At least one of `count` elements of a tile is used, by the current operation or elsewhere.
     void use_registers(const void* first, std::size_t count, std::size_t bytes,
                        bool by_operation = false) {
-        if (loads().has_raw_loads()) {
-            fail_if_awaited(static_cast<const char*>(first), count, bytes, by_operation);
+        if (const stamp* issued = loads().awaited(first, count, bytes)) {
+            fail_early_use(*issued, by_operation ? reports_.describe(now_) : "");
+        }
+    }
+
+    /// A tile's buffer is handed out. That counts as a use, unless it goes to a fence.
+    void expose_registers(const void* buffer, std::size_t count, std::size_t bytes) {
+        if (const stamp* issued = loads().awaited(buffer, count, bytes)) {
+            lanes_[now_.thread].exposed.emplace_back(buffer, *issued);
+        }
+    }
+    template <typename Operand>
+    void pass_to_fence(const Operand& operand) {
+        if constexpr (!requires { operand.thread_buf_; }) {
+            std::erase_if(lanes_[now_.thread].exposed,
+                          [&](const auto& each) { return each.first == &operand; });
         }
     }
 
@@ -97,6 +111,7 @@ class checker {
     }
 
     [[gnu::noinline]] void wait_for_accesses(index_t pending) {
+        fail_if_exposed(lanes_[now_.thread]);
         loads().wait_for_accesses(pending, [&](const auto& load) {
             lds_.arrive(load.begin, load.end, load.issued, now_);
         });
@@ -109,39 +124,16 @@ class checker {
 
     void reach_barrier(call_site site) {
         start_operation(site, "barrier");
-        lanes_[now_.thread].barrier = now_;
+        barriers_.reach(now_);
     }
 
-    /// A barrier is one instruction of a whole warp. Lanes may have exited, but not gone past it.
     [[gnu::cold, gnu::noinline]] void open_barrier() {
-        for (std::size_t first = 0; first < lanes_.size(); first += CK_TILE_WARP_SIZE) {
-            const std::size_t end = std::min<std::size_t>(first + CK_TILE_WARP_SIZE, lanes_.size());
-            const lane* waiting = nullptr;
-            std::uint64_t most = 0;
-            for (std::size_t i = first; i < end; ++i) {
-                if (lanes_[i].barrier.same_phase(now_)) {
-                    waiting = waiting != nullptr ? waiting : &lanes_[i];
-                    most = std::max(most, lanes_[i].operations);
-                }
-            }
-            for (std::size_t i = first; waiting != nullptr && i < end; ++i) {
-                const bool waits = lanes_[i].barrier.same_phase(now_);
-                if (waits ? lanes_[i].barrier.site != waiting->barrier.site
-                          : lanes_[i].operations >= most) {
-                    reporter::fail("barrier that can never meet: lane " +
-                                   std::to_string(i - first) +
-                                   (waits ? " of its warp waits at another"
-                                          : " of its warp went on without it") +
-                                   reports_.describe(waiting->barrier) +
-                                   (waits ? reports_.describe(lanes_[i].barrier) : ""));
-                }
-            }
+        barriers_.open(now_);
+        for (const lane& each : lanes_) {
+            fail_if_exposed(each);
         }
         if (!unwritten_read_.empty()) {
             reporter::fail(unwritten_read_);
-        }
-        for (lane& each : lanes_) {
-            each.operations = 0;
         }
         ++now_.phase;
     }
@@ -149,8 +141,8 @@ class checker {
   private:
     struct lane {
         load_queue loads;
-        stamp barrier;
-        std::uint64_t operations = 0; ///< In this phase.
+        /// Buffers that were handed out while a raw load filled them, and those loads.
+        std::vector<std::pair<const void*, stamp>> exposed;
     };
 
     [[gnu::cold]] std::string describe(const std::string& finding, const access& made,
@@ -159,26 +151,37 @@ class checker {
                (other != nullptr ? reports_.describe(*other) : "");
     }
 
-    [[noreturn]] void fail_bounds(const access& made, const region& home) {
-        const std::string size = " has " + std::to_string(home.end - home.begin) + " bytes";
-        fail(home.name != nullptr
-                 ? "LDS access out of bounds: '" + std::string(home.name) + "'" + size
-             : home.end != 0
-                 ? "global access out of bounds: the allocation" + size
-                 : "global access out of bounds: no live device allocation holds the pointer",
-             made, made.begin < home.begin ? made.begin : std::max(made.begin, home.end));
+    void check_bounds(const access& made, const region& home) {
+        const bool is_global = made.space == address_space_enum::global;
+        if (made.space == address_space_enum::lds && home.name == nullptr) {
+            fail("LDS access out of bounds: no __shared__ array holds the pointer", made,
+                 made.begin);
+        }
+        if (is_global && home.name != nullptr) {
+            fail("global access out of bounds: the view is global, but its pointer is to LDS", made,
+                 made.begin);
+        }
+        if (home.end == 0 && (is_global || !memory_map::is_local(made.begin)) &&
+            !memory_map::is_static(made.begin)) {
+            fail("global access out of bounds: no live device allocation holds the pointer", made,
+                 made.begin);
+        }
+        if (home.end != 0 && (made.begin < home.begin || made.end > home.end)) {
+            fail((home.name != nullptr
+                      ? "LDS access out of bounds: '" + std::string(home.name) + "'"
+                      : "global access out of bounds: the allocation") +
+                     " has " + std::to_string(home.end - home.begin) + " bytes",
+                 made, made.begin < home.begin ? made.begin : std::max(made.begin, home.end));
+        }
     }
 
-    [[gnu::noinline]] void fail_if_awaited(const char* first, std::size_t count, std::size_t bytes,
-                                           bool by_operation) {
-        const load_queue::load* awaited = loads().awaited(first);
-        for (std::size_t i = 1; awaited != nullptr && i < count; ++i) {
-            awaited = loads().awaited(first + i * bytes);
-        }
-        if (awaited != nullptr) {
-            reporter::fail(
-                "read before its wait: a tile is used, but no fence covers its raw load" +
-                (by_operation ? reports_.describe(now_) : "") + reports_.describe(awaited->issued));
+    [[noreturn]] void fail_early_use(const stamp& issued, const std::string& use = "") {
+        reporter::fail("read before its wait: a tile is used, but no fence covers its raw load" +
+                       use + reports_.describe(issued));
+    }
+    void fail_if_exposed(const lane& of) {
+        if (!of.exposed.empty()) {
+            fail_early_use(of.exposed.front().second);
         }
     }
 
@@ -190,8 +193,7 @@ class checker {
             if (other == nullptr && !unwritten_read_.empty()) {
                 return;
             }
-            const std::string array =
-                home.name != nullptr ? ", in '" + std::string(home.name) + "'" : "";
+            const std::string array = ", in '" + std::string(home.name) + "'";
             if (other != nullptr) {
                 fail(finding + array, made, address, other);
             }
@@ -207,6 +209,7 @@ class checker {
     shadow_memory<write_history>::cursor<true> global_;
     lds_check lds_;
     memory_map memory_;
+    barrier_check barriers_;
     std::vector<lane> lanes_;
     stamp now_;
     /// Kept until the phase ends, because a warp that runs later may show it to be a race.

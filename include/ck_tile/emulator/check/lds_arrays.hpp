@@ -70,7 +70,7 @@ std::vector<T> read_table(std::FILE* file, std::size_t offset, std::size_t bytes
     return found;
 }
 
-/// The calling host thread's copies.
+/// The calling host thread's copies. A module with no such symbols gives all of its storage.
 [[gnu::cold]] inline std::vector<region> find_lds_arrays() {
     std::vector<region> arrays;
     const auto visit = [](dl_phdr_info* module, std::size_t, void* result) __attribute__((cold)) {
@@ -83,11 +83,17 @@ std::vector<T> read_table(std::FILE* file, std::size_t offset, std::size_t bytes
             if (is_new) {
                 entry->second = read_lds_symbols(path);
             }
+            auto& found = *static_cast<std::vector<region>*>(result);
+            const auto storage = reinterpret_cast<std::uintptr_t>(module->dlpi_tls_data);
             for (const lds_symbol& symbol : entry->second) {
-                const auto begin =
-                    reinterpret_cast<std::uintptr_t>(module->dlpi_tls_data) + symbol.offset;
-                static_cast<std::vector<region>*>(result)->push_back(
-                    {begin, begin + symbol.bytes, symbol.name.c_str()});
+                const std::uintptr_t begin = storage + symbol.offset;
+                found.push_back({begin, begin + symbol.bytes, symbol.name.c_str(), true});
+            }
+            for (int i = 0; entry->second.empty() && i < module->dlpi_phnum; ++i) {
+                if (module->dlpi_phdr[i].p_type == PT_TLS) {
+                    found.push_back(
+                        {storage, storage + module->dlpi_phdr[i].p_memsz, "__shared__"});
+                }
             }
         }
         return 0;

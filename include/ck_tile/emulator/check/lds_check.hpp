@@ -27,7 +27,7 @@ class lds_check {
                 if ((cell.loading & bit_of(now)) != 0 || (cell.loading != 0 && !wrote)) {
                     expect_none(&cell.last, "read before its wait: no wait covers the async load");
                 }
-                if (home.name != nullptr && is_untouched(cell, span, home, now)) {
+                if (home.is_array && is_untouched(cell, span, home, now)) {
                     report("read of LDS that nothing wrote", span.address, nullptr);
                 }
             }

@@ -49,9 +49,26 @@ class load_queue {
             arrived);
     }
 
-    /// The raw load whose result the element still awaits. One with another value is of a tile that
-    /// has died since.
-    const load* awaited(const void* element) const {
+    /// One of the raw loads that these elements await, if all of them await one.
+    const stamp* awaited(const void* first, std::size_t count, std::size_t bytes) const {
+        const load* found = nullptr;
+        for (std::size_t i = 0; !to_registers_.empty() && i < count; ++i) {
+            found = load_of(static_cast<const char*>(first) + i * bytes);
+            if (found == nullptr) {
+                break;
+            }
+        }
+        return found == nullptr ? nullptr : &found->issued;
+    }
+
+    void clear() {
+        to_lds_.clear();
+        to_registers_.clear();
+    }
+
+  private:
+    /// A load with another value than the element's is of a tile that has died since.
+    [[gnu::noinline]] const load* load_of(const void* element) const {
         const auto found =
             std::find_if(to_registers_.begin(), to_registers_.end(), [&](const load& l) {
                 return l.begin == reinterpret_cast<std::uintptr_t>(element) &&
@@ -60,14 +77,6 @@ class load_queue {
         return found == to_registers_.end() ? nullptr : &*found;
     }
 
-    bool has_raw_loads() const { return !to_registers_.empty(); }
-
-    void clear() {
-        to_lds_.clear();
-        to_registers_.clear();
-    }
-
-  private:
     template <typename Covers, typename F>
     void retire(Covers covers, F arrived) {
         const auto rest = std::find_if_not(to_lds_.begin(), to_lds_.end(), covers);

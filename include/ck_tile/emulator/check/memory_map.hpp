@@ -3,6 +3,7 @@
 
 #include "ck_tile/emulator/access.hpp"
 #include "ck_tile/emulator/check/lds_arrays.hpp"
+#include "ck_tile/emulator/runtime.hpp"
 
 #include <dlfcn.h>
 
@@ -16,8 +17,8 @@ class memory_map {
         return address % 2 == 0 ? 0xA5 : 0xFF;
     }
 
-    explicit memory_map(region dynamic_lds) : arrays_(find_lds_arrays()) {
-        arrays_.push_back(dynamic_lds);
+    explicit memory_map(region dynamic_lds) : dynamic_(dynamic_lds), arrays_(find_lds_arrays()) {
+        wipe(dynamic_);
         for (const region& array : arrays_) {
             wipe(array);
         }
@@ -25,9 +26,7 @@ class memory_map {
 
     void wipe_used_lds() const {
         for (const region& each : used_) {
-            if (each.name != nullptr) {
-                wipe(each);
-            }
+            wipe(each);
         }
     }
 
@@ -38,7 +37,12 @@ class memory_map {
                 return each;
             }
         }
-        const region home = find(made.view);
+        region home = find(made.view);
+        if (home.end == 0 && !is_local(made.view) && !is_static(made.view)) {
+            // A library that was loaded late gets its thread-local storage on first use.
+            arrays_ = find_lds_arrays();
+            home = find(made.view);
+        }
         if (home.end == 0) {
             return find(made.begin);
         }
@@ -52,14 +56,23 @@ class memory_map {
         return dladdr(reinterpret_cast<const void*>(address), &module) != 0;
     }
 
+    /// Whether it lies on the calling thread's stack.
+    static bool is_local(std::uintptr_t address) {
+        return address - reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) < stack_bytes;
+    }
+
   private:
     static void wipe(const region& array) {
-        for (std::uintptr_t address = array.begin; address < array.end; ++address) {
+        for (std::uintptr_t address = array.begin; array.is_array && address < array.end;
+             ++address) {
             *reinterpret_cast<unsigned char*>(address) = unwritten(address);
         }
     }
 
     region find(std::uintptr_t address) const {
+        if (address - dynamic_.begin < lds_bytes) {
+            return dynamic_;
+        }
         for (const region& array : arrays_) {
             if (array.holds(address)) {
                 return array;
@@ -68,6 +81,7 @@ class memory_map {
         return allocations::live().holding(address);
     }
 
+    region dynamic_; ///< The part of `lds_bytes` that the launch asked for.
     std::vector<region> arrays_, used_;
 };
 
