@@ -45,6 +45,7 @@ struct access {
     index_t dims = 0, vector_dim = 0, lead = 0;
 
     bool is_load() const { return kind <= access_kind::raw_load; }
+    bool is_deferred() const { return is_load() && kind != access_kind::load; }
 
     [[gnu::cold]] std::string element_at(std::uintptr_t address) const {
         const auto along = lead + static_cast<index_t>((address - begin) / element_bytes);

@@ -14,6 +14,11 @@ struct region {
     bool is_array = false;      ///< All of it is LDS.
 
     bool holds(std::uintptr_t address) const { return begin <= address && address < end; }
+    bool overlaps(const region& other) const { return begin < other.end && other.begin < end; }
+    void cover(const region& other) {
+        begin = end == 0 || other.begin < begin ? other.begin : begin;
+        end = other.end > end ? other.end : end;
+    }
 };
 
 class allocations {

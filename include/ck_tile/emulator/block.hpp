@@ -159,6 +159,20 @@ class block_runner {
         return meeting_;
     }
 
+    /// Lanes meet at every LDS access, but at a global one only if its order can matter. That
+    /// meeting has no line, so it holds up no lane that waits elsewhere.
+    template <typename Buffer>
+    void keep_lockstep(const Buffer& buffer, bool stores) {
+        if constexpr (Buffer::get_address_space() == address_space_enum::global) {
+            const auto begin = reinterpret_cast<std::uintptr_t>(buffer.p_data_);
+            const region range{begin, begin + buffer.buffer_size_ * sizeof(*buffer.p_data_)};
+            if (stored_.overlaps(range) || (stores && loaded_.overlaps(range))) {
+                meet(0, {});
+            }
+            (stores ? stored_ : loaded_).cover(range);
+        }
+    }
+
   private:
     enum class state { ready, at_meeting, at_barrier, exited };
 
@@ -198,6 +212,7 @@ class block_runner {
     void resume(gpu_thread& thread) {
         running_ = &thread;
         threadIdx = thread.id;
+        loaded_ = stored_ = {};
         if (active_checker != nullptr) {
             active_checker->switch_to(thread.flat_id);
         }
@@ -245,6 +260,7 @@ class block_runner {
     boost::context::fiber scheduler_;
     std::vector<gpu_thread> threads_;
     gpu_thread* running_ = nullptr;
+    region loaded_, stored_; ///< By the running thread, in this turn.
     meeting meeting_;
     std::exception_ptr error_;
     std::shared_ptr<void> notes_;

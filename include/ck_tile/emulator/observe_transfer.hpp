@@ -105,8 +105,7 @@ class observed_transfer {
         if (active_checker == nullptr) {
             return;
         }
-        if (lead == 0 &&
-            (view_.space == address_space_enum::global || made_.kind == access_kind::async_load)) {
+        if (lead == 0 && (view_.space == address_space_enum::global || made_.is_deferred())) {
             active_checker->loads().count_access();
         }
         if (!view_.is_per_element && !skips_pads_ && !head.valid && back.valid) {

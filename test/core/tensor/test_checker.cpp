@@ -290,6 +290,33 @@ TEST(Checker, RawLoadsNeedTheirFence) {
                      "no fence covers its raw load"));
 }
 
+TEST(Checker, LoadsFromAGenericViewAreCountedToo) {
+    for (const index_t count : {1, 2}) {
+        const std::string report = finding([=](int* global, int* lds) {
+            auto tile = filled(0);
+            load_tile_raw(tile, strip_of<space::generic>(global));
+            async_load_tile(strip_of<space::lds>(lds), strip_of<space::generic>(global));
+            buffer_load_fence(count);
+            cast_tile<float>(tile);
+        });
+        EXPECT_EQ(report.empty(), count == 1) << report;
+    }
+}
+
+TEST(Checker, AWarpMayRearrangeGlobalMemoryInPlace) {
+    using Spread = tile_layout<tile_dim<by::step<4>, by::lane<lanes>>>;
+    const body rotate = [](int* global, int*) {
+        const auto own = strip_of<space::global>(global, get_warp_id());
+        const auto spread = make_tile_window(own, Spread{});
+        const auto before = load_tile(own);
+        store_tile(spread, make_static_distributed_tensor<int>(Spread{}, before.thread_buf_));
+        const int i = 4 * get_lane_id() + 3;
+        EXPECT_EQ(load_tile(own).thread_buf_[3],
+                  get_warp_id() * strip + i % lanes * 4 + i / lanes + 1);
+    };
+    EXPECT_EQ(finding(rotate), "");
+}
+
 template <bounds_check Bounds = bounds_check::standard, bool CheckPads = true>
 std::string loading_rows(index_t width, index_t pitch, index_t step = 1) {
     return finding([=](int* global, int*) {

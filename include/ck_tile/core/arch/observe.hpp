@@ -25,7 +25,12 @@
             ::ck_tile::detail::emulator::active_checker->__VA_ARGS__;                              \
         }                                                                                          \
     } while (false)
+
+/// Stands before a tile access. A real warp needs no help to keep its lanes' accesses in order.
+#define CK_TILE_DETAIL_KEEP_LOCKSTEP(BUFFER, STORES)                                               \
+    ::ck_tile::detail::emulator::block_runner::current().keep_lockstep(BUFFER, STORES)
 #else
+#define CK_TILE_DETAIL_KEEP_LOCKSTEP(...) static_cast<void>(0)
 #define CK_TILE_DETAIL_OBSERVE(...) static_cast<void>(0)
 #define CK_TILE_DETAIL_CHECK(...) static_cast<void>(0)
 #endif

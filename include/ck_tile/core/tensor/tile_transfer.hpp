@@ -20,6 +20,8 @@ class tile_transfer {
     static constexpr index_t dims = Encoding::NDimX;
     static constexpr bool is_global =
         View::buffer_view::get_address_space() == address_space_enum::global;
+    static constexpr bool is_lds =
+        View::buffer_view::get_address_space() == address_space_enum::lds;
     static constexpr bool per_element = is_per_element<View::bounds>;
     static constexpr bool skips_pads = !CheckPads && (is_global || is_trusted<View::bounds>);
 
@@ -34,9 +36,10 @@ class tile_transfer {
     template <index_t Access, bool Raw = false>
     CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void load(T* slots, call_site site) const {
         const ordering order(site);
+        CK_TILE_DETAIL_KEEP_LOCKSTEP(view_.buf_, false);
         CK_TILE_DETAIL_OBSERVE(observe_tile(
-            Raw && is_global ? access_kind::raw_load : access_kind::load, site,
-            observed_view(view_), {plan{}, start_.data, Access}, shift_, skips_pads, slots));
+            Raw && !is_lds ? access_kind::raw_load : access_kind::load, site, observed_view(view_),
+            {plan{}, start_.data, Access}, shift_, skips_pads, slots));
         each<Access>([&](const piece<dims>& p) CK_TILE_DETAIL_FORCE_INLINE {
             const auto data = read(p);
             copy_elements<plan::slot_step, 1>(slots + p.slot, &data);
@@ -47,6 +50,7 @@ class tile_transfer {
     template <index_t Access, memory_operation_enum Op>
     CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void update(const T* slots, call_site site) const {
         const ordering order(site);
+        CK_TILE_DETAIL_KEEP_LOCKSTEP(view_.buf_, true);
         CK_TILE_DETAIL_OBSERVE(observe_tile(kind_of(Op), site, observed_view(view_),
                                             {plan{}, start_.data, Access}, shift_, skips_pads,
                                             slots));
@@ -70,6 +74,7 @@ class tile_transfer {
     CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void load_async(const Target& target,
                                                                call_site site) const {
         const arch::warp_order order(site);
+        CK_TILE_DETAIL_KEEP_LOCKSTEP(view_.buf_, false);
         CK_TILE_DETAIL_OBSERVE(observe_async<plan>(
             site, observed_view(view_), {plan{}, start_.data, Access}, shift_, skips_pads, target));
         if (!load_directly<Access>(target, site)) {
