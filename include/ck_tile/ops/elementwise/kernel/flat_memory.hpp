@@ -6,54 +6,58 @@
 
 namespace ck_tile::detail {
 
-template <address_space_enum Space, typename T, bounds_check Bounds = bounds_check::trusted>
+template <address_space_enum Space, typename T, typename Offset, bounds_check Bounds>
 class flat_memory {
   public:
-    using offset = std::conditional_t<Space == address_space_enum::lds, index_t, long_index_t>;
-    using element = remove_cv_t<T>;
+    CK_TILE_DEVICE flat_memory(T* data, Offset size) : view_{{data, size}, descriptor()} {}
 
-    CK_TILE_DEVICE flat_memory(T* data, offset size) : view_(view_of(data, size)) {}
-
-    template <typename V = element>
-    CK_TILE_DEVICE V load(offset at, call_site site = here()) const {
+    template <typename V = remove_cv_t<T>>
+    CK_TILE_DEVICE V load(Offset at, call_site site = here()) const {
         return view_.template get_vectorized_elements<V>(origin(), at, bool_constant<true>{}, site);
     }
     template <typename V>
-    CK_TILE_DEVICE void store(offset at, const V& value, call_site site = here()) const {
+    CK_TILE_DEVICE void store(Offset at, const V& value, call_site site = here()) const {
         view_.template set_vectorized_elements<V>(origin(), at, value, bool_constant<true>{}, site);
     }
 
   private:
-    CK_TILE_HOST_DEVICE static constexpr auto view_of(T* data, offset size) {
-        return with_bounds_check<Bounds>(
-            make_naive_tensor_view_packed<Space>(data, make_tuple(size), number<16 / sizeof(T)>{}));
+    /// Of one vector, which each access shifts: a dimension could not pass 2^31 elements.
+    CK_TILE_HOST_DEVICE static constexpr auto descriptor() {
+        constexpr number<16 / sizeof(T)> vector;
+        return make_naive_tensor_descriptor_packed(make_tuple(vector), vector);
     }
-    CK_TILE_DEVICE auto origin() const {
-        return make_tensor_coordinate(view_.get_tensor_descriptor(), multi_index<1>{});
+    CK_TILE_DEVICE static auto origin() {
+        return make_tensor_coordinate(descriptor(), multi_index<1>{});
     }
 
-    decltype(view_of(nullptr, 0)) view_;
+    tensor_view<buffer_view<Space, T, Offset>, decltype(descriptor()), memory_operation_enum::set,
+                Bounds>
+        view_;
 };
 
-template <typename T, bounds_check Bounds = bounds_check::trusted>
-using flat_global = flat_memory<address_space_enum::global, T, Bounds>;
+template <typename T, typename Offset = long_index_t, bounds_check Bounds = bounds_check::trusted>
+using flat_global = flat_memory<address_space_enum::global, T, Offset, Bounds>;
 template <typename T>
-using flat_lds = flat_memory<address_space_enum::lds, T>;
+using flat_lds = flat_memory<address_space_enum::lds, T, index_t, bounds_check::trusted>;
 
-/// Takes `index` apart into the digits of a mixed radix, fastest first, and calls f(digit's
-/// description, its value). The last digit takes all that is left. `Digit` has a `length`.
-template <typename Digit, index_t Capacity = 8>
+/// A mixed radix, fastest digit first. A `Digit` has a fast_divisor `length`.
+template <typename Digit>
 struct digit_list {
-    array<Digit, Capacity> digits;
+    static constexpr index_t capacity = 8;
+    array<Digit, capacity> digits;
     index_t count = 0;
 
     CK_TILE_HOST void push(const Digit& digit) { digits[count++] = digit; }
 
+    /// Calls f(digit, its value in `index`) for each.
     template <typename F>
     CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void split(index_t index, F f) const {
-        CK_TILE_DETAIL_NO_UNROLL
-        for (index_t d = 0; d < count; ++d) {
-            const index_t rest = d + 1 < count ? digits[d].length.divide(index) : 0;
+        CK_TILE_DETAIL_UNROLL
+        for (index_t d = 0; d < capacity; ++d) {
+            if (d >= count) {
+                break;
+            }
+            const index_t rest = digits[d].length.divide(index);
             f(digits[d], index - rest * digits[d].length);
             index = rest;
         }

@@ -14,18 +14,23 @@ struct StridedMapKernel {
     static constexpr index_t vector = 16 / max(sizeof(Y), sizeof(Y), sizeof(Xs)...);
     using Plan = map_plan<operands>;
 
-    /// Halves the job until an index_t can count it.
+    /// Halves the job until 32-bit offsets reach all of it.
     CK_TILE_HOST static void launch(hipStream_t stream, map_shape<operands> shape, const F& f, Y* y,
                                     const Xs*... xs) {
-        const Plan plan(shape, vector, misalignment<vector>(y) == 0);
-        if (plan.items * vector <= CK_TILE_MAX_VIEW_BYTES / 2) {
+        index_t widest = 0;
+        for (index_t i = 1; i < operands; ++i) {
+            widest = shape.span(i) > shape.span(widest) ? i : widest;
+        }
+        if (shape.span(widest) <= CK_TILE_MAX_VIEW_BYTES / 32 * vector) {
+            const Plan plan(shape, vector, misalignment<vector>(y) == 0);
             launch_tiles<StridedMapKernel>(
                 stream, integer_divide_ceil(plan.items, kBlockSize * Steps), plan, f, y, xs...);
             return;
         }
+        const auto reach = [&](const auto& dim) { return (dim.length - 1) * dim.strides[widest]; };
         auto* longest = shape.dims.begin();
         for (index_t d = 1; d < shape.rank; ++d) {
-            longest = shape.dims[d].length > longest->length ? &shape.dims[d] : longest;
+            longest = reach(shape.dims[d]) > reach(*longest) ? &shape.dims[d] : longest;
         }
         const long_index_t length = longest->length;
         const long_index_t half = long_index_t{1} << (63 - __builtin_clzll(length - 1));
@@ -46,24 +51,24 @@ struct StridedMapKernel {
     template <typename T>
     using values = thread_buffer<T, vector>;
 
-    /// Where one vector lies. Its elements from `first` up to `end` exist.
-    struct place {
-        array<long_index_t, operands> offsets;
-        index_t first, end;
+    /// Loaded values stay one word until they are used, or the next load would wait for them.
+    template <typename T>
+    using packed = word<vector * sizeof(T)>;
 
-        CK_TILE_DEVICE bool is_vector(const Plan& plan, index_t operand, const auto* data) const {
-            return first <= 0 && end >= vector && plan.steps[operand] == 1 &&
-                   misalignment<vector>(data + offsets[operand]) == 0;
-        }
+    /// Where one vector lies: each operand's row, and its first column, which may be negative.
+    struct place {
+        array<index_t, operands> rows;
+        index_t column;
+        bool whole;
     };
 
     template <index_t... Is>
     CK_TILE_DEVICE static void run(index_t tile, const Plan& plan, const F& f, Y* y,
                                    sequence<Is...>, [[maybe_unused]] const Xs*... xs) {
         const index_t item = tile * Steps * kBlockSize + get_thread_id();
-        const index_t last = static_cast<index_t>(plan.items) - 1;
+        const index_t last = plan.items - 1;
         place places[Steps];
-        [[maybe_unused]] tuple<values<Xs>...> inputs[Steps];
+        [[maybe_unused]] tuple<packed<Xs>...> inputs[Steps];
         CK_TILE_DETAIL_UNROLL
         for (index_t s = 0; s < Steps; ++s) {
             places[s] = locate(min(item + s * kBlockSize, last), plan, y);
@@ -74,7 +79,7 @@ struct StridedMapKernel {
             values<Y> result;
             CK_TILE_DETAIL_UNROLL
             for (index_t k = 0; k < vector; ++k) {
-                f(result[k], inputs[s][number<Is>{}][k]...);
+                f(result[k], bit_cast<values<Xs>>(inputs[s][number<Is>{}])[k]...);
             }
             if (item + s * kBlockSize <= last) {
                 write(plan, y, places[s], result);
@@ -89,53 +94,47 @@ struct StridedMapKernel {
             slot += value * digit.vectors;
             CK_TILE_DETAIL_UNROLL
             for (index_t i = 0; i < operands; ++i) {
-                at.offsets[i] += static_cast<std::uint32_t>(value) * digit.strides[i];
+                at.rows[i] += value * digit.strides[i];
             }
         });
-        const index_t lead = plan.steps[0] == 1 ? misalignment<vector>(y + at.offsets[0]) : 0;
-        const index_t column = slot * vector - lead;
-        CK_TILE_DETAIL_UNROLL
-        for (index_t i = 0; i < operands; ++i) {
-            at.offsets[i] += column * plan.steps[i];
-        }
-        at.first = -column;
-        at.end = plan.columns - column;
+        at.column = slot * vector - (plan.steps[0] == 1 ? misalignment<vector>(y + at.rows[0]) : 0);
+        at.whole = at.column >= 0 && at.column + vector <= plan.columns;
         return at;
     }
 
     /// In place of an element that does not exist it reads the nearest of the row, so the functor
     /// sees only real data.
     template <typename X>
-    CK_TILE_DEVICE static values<X> read(const Plan& plan, index_t operand, const X* x,
+    CK_TILE_DEVICE static packed<X> read(const Plan& plan, index_t operand, const X* x,
                                          const place& at) {
-        const flat_global<const X> memory(x, plan.spans[operand]);
-        const long_index_t offset = at.offsets[operand];
-        if (at.is_vector(plan, operand, x)) {
-            return memory.template load<values<X>>(offset);
+        const flat_global<const X, index_t> memory(x, plan.spans[operand]);
+        const index_t row = at.rows[operand];
+        const index_t step = plan.steps[operand];
+        if (at.whole && step == 1 && misalignment<vector>(x + row + at.column) == 0) {
+            return bit_cast<packed<X>>(memory.template load<values<X>>(row + at.column));
         }
-        if (plan.steps[operand] == 0) {
-            return values<X>(memory.load(offset));
+        if (step == 0) {
+            return bit_cast<packed<X>>(values<X>(memory.load(row)));
         }
         values<X> result;
         CK_TILE_DETAIL_UNROLL
         for (index_t k = 0; k < vector; ++k) {
-            const index_t nearest = min(max(k, at.first), at.end - 1);
-            result[k] = memory.load(offset + nearest * plan.steps[operand]);
+            result[k] = memory.load(row + min(max(at.column + k, 0), plan.columns - 1) * step);
         }
-        return result;
+        return bit_cast<packed<X>>(result);
     }
 
     CK_TILE_DEVICE static void write(const Plan& plan, Y* y, const place& at,
                                      const values<Y>& result) {
-        const flat_global<Y> memory(y, plan.spans[0]);
-        if (at.is_vector(plan, 0, y)) {
-            memory.store(at.offsets[0], result);
+        const flat_global<Y, index_t> memory(y, plan.spans[0]);
+        if (at.whole && plan.steps[0] == 1) {
+            memory.store(at.rows[0] + at.column, result);
             return;
         }
         CK_TILE_DETAIL_UNROLL
         for (index_t k = 0; k < vector; ++k) {
-            if (at.first <= k && k < at.end) {
-                memory.store(at.offsets[0] + k * plan.steps[0], result[k]);
+            if (at.column + k >= 0 && at.column + k < plan.columns) {
+                memory.store(at.rows[0] + (at.column + k) * plan.steps[0], result[k]);
             }
         }
     }

@@ -61,42 +61,52 @@ struct map_plan {
     struct digit {
         fast_divisor length;
         index_t vectors = 0; ///< The step along the row.
-        array<long_index_t, N> strides;
+        array<index_t, N> strides;
     };
     digit_list<digit> digits;
-    array<long_index_t, N> steps, spans;
-    long_index_t items = 1;
-    index_t columns = 0, chunk_bits = 0;
+    array<index_t, N> steps, spans; ///< The strides along a row, and the operands' sizes.
+    index_t items = 1, columns = 0, chunk_bits = 0;
 
-    CK_TILE_HOST map_plan(const map_shape<N>& shape, index_t vector, bool starts_aligned)
-        : steps(shape.dims[0].strides), columns(static_cast<index_t>(shape.dims[0].length)) {
+    /// Every span must be at most 2^30.
+    CK_TILE_HOST map_plan(const map_shape<N>& shape, index_t vector, bool aligned)
+        : steps(strides_of(shape.dims[0])), columns(as_index(shape.dims[0].length)) {
         // Where an input runs across the rows, neighbouring lanes take neighbouring rows.
         index_t across = 0;
         for (index_t i = 0; i < N; ++i) {
-            spans[i] = shape.span(i);
+            spans[i] = as_index(shape.span(i));
             for (index_t d = 1; d < shape.rank; ++d) {
                 across = steps[i] > 1 && shape.dims[d].strides[i] == 1 ? d : across;
-                starts_aligned = starts_aligned && shape.dims[d].strides[0] % vector == 0;
+                aligned = aligned && shape.dims[d].strides[0] % vector == 0;
             }
         }
-        const long_index_t slide = starts_aligned || steps[0] != 1 ? 0 : vector - 1;
-        const long_index_t vectors = integer_divide_ceil(shape.dims[0].length + slide, vector);
-        const auto push = [&](long_index_t length, index_t along, array<long_index_t, N> strides) {
-            digits.push(
-                {fast_divisor(static_cast<index_t>(min(length, INT32_MAX))), along, strides});
-            items *= length;
-        };
+        const index_t slide = aligned || steps[0] != 1 ? 0 : vector - 1;
+        const index_t vectors = integer_divide_ceil(columns + slide, vector);
         if (across > 0) {
-            chunk_bits = integer_log2_floor(static_cast<index_t>(min(vectors, 4)));
-            push(shape.dims[across].length, 0, shape.dims[across].strides);
+            chunk_bits = integer_log2_floor(min(vectors, 4));
+            push(shape.dims[across]);
         }
-        push(integer_divide_ceil(vectors, 1 << chunk_bits), 1 << chunk_bits, {});
+        push({integer_divide_ceil(vectors, 1 << chunk_bits), {}}, 1 << chunk_bits);
         for (index_t d = 1; d < shape.rank; ++d) {
             if (d != across) {
-                push(shape.dims[d].length, 0, shape.dims[d].strides);
+                push(shape.dims[d]);
             }
         }
         items <<= chunk_bits;
+    }
+
+  private:
+    using dimension = typename map_shape<N>::dimension;
+
+    CK_TILE_HOST static array<index_t, N> strides_of(const dimension& dim) {
+        array<index_t, N> strides;
+        for (index_t i = 0; i < N; ++i) {
+            strides[i] = dim.length > 1 ? as_index(dim.strides[i]) : 0;
+        }
+        return strides;
+    }
+    CK_TILE_HOST void push(const dimension& dim, index_t vectors = 0) {
+        digits.push({fast_divisor(as_index(dim.length)), vectors, strides_of(dim)});
+        items *= as_index(dim.length);
     }
 };
 

@@ -30,7 +30,7 @@ struct BoxPermuteKernel {
         alignas(16) __shared__ T lds_data[capacity];
         __shared__ long_index_t lds_input_rows[box_layout::max_rows];
         __shared__ long_index_t lds_output_rows[box_layout::max_rows];
-        __shared__ index_t lds_columns[table_size];
+        __shared__ std::uint16_t lds_columns[table_size];
         const block_state block{box,
                                 {lds_data, capacity},
                                 {lds_input_rows, box_layout::max_rows},
@@ -57,8 +57,10 @@ struct BoxPermuteKernel {
         } else {
             CK_TILE_DETAIL_NO_UNROLL
             for (index_t step = 0; step < Steps; ++step) {
-                stage<1>(block, flat_global<const T, bounds_check::standard>(input, box.elements),
-                         step);
+                stage<1>(
+                    block,
+                    flat_global<const T, long_index_t, bounds_check::standard>(input, box.elements),
+                    step);
             }
         }
         block_sync_lds();
@@ -85,7 +87,7 @@ struct BoxPermuteKernel {
         const box_layout& box;
         flat_lds<T> data;
         flat_lds<long_index_t> input_rows, output_rows;
-        flat_lds<index_t> columns;
+        flat_lds<std::uint16_t> columns;
 
         CK_TILE_DEVICE index_t swizzled(index_t at) const {
             return at ^ (at >> box.swizzle_shift & box.swizzle_mask);
@@ -108,14 +110,15 @@ struct BoxPermuteKernel {
 
     template <typename Entry>
     CK_TILE_DEVICE static void tabulate(const flat_lds<Entry>& table, index_t size,
-                                        const digit_list<box_layout::digit>& digits, Entry start) {
+                                        const digit_list<box_layout::digit>& digits,
+                                        long_index_t start) {
         CK_TILE_DETAIL_NO_UNROLL
         for (index_t i = get_thread_id(); i < size; i += kBlockSize) {
-            Entry sum = start;
+            long_index_t sum = start;
             digits.split(i, [&](const box_layout::digit& digit, index_t value) {
-                sum += value * static_cast<Entry>(digit.step);
+                sum += static_cast<std::uint32_t>(value) * digit.step;
             });
-            table.store(i, sum);
+            table.store(i, static_cast<Entry>(sum));
         }
     }
 
@@ -123,24 +126,25 @@ struct BoxPermuteKernel {
     template <index_t Count, typename Input>
     CK_TILE_DEVICE static void stage(const block_state& block, const Input& input, index_t step) {
         const box_layout& box = block.box;
-        values loaded[Count];
+        word<16> loaded[Count];
         index_t places[Count];
         CK_TILE_DETAIL_UNROLL
         for (index_t s = 0; s < Count; ++s) {
             const index_t item = (step + s) * kBlockSize + get_thread_id();
             const index_t r = box.vectors.divide(item);
             const row_start row(block.input_rows.load(min(r, box.input.rows - 1)));
-            const index_t column = (item - r * box.vectors) * vector - (row.lds & (vector - 1));
+            const index_t lead = row.lds & (vector - 1);
+            const index_t column = (item - r * box.vectors) * vector - lead;
             const bool exists = r < box.input.rows && column < box.input.run;
             places[s] = exists ? row.lds + column : -1;
-            if (exists) {
-                loaded[s] = input.template load<values>(row.memory + column);
-            }
+            // Loading the row's first vector instead takes fewer registers than skipping the load.
+            loaded[s] = bit_cast<word<16>>(
+                input.template load<values>(row.memory + (exists ? column : -lead)));
         }
         CK_TILE_DETAIL_UNROLL
         for (index_t s = 0; s < Count; ++s) {
             if (places[s] >= 0) {
-                block.data.store(block.swizzled(places[s]), loaded[s]);
+                block.data.store(block.swizzled(places[s]), bit_cast<values>(loaded[s]));
             }
         }
     }

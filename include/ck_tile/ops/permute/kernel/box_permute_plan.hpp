@@ -71,10 +71,7 @@ class box_planner {
             const index_t weight = alignment(out, runs[out]) == 2 * vector_ ? 1 : ragged_weight;
             const index_t side =
                 !open[in] || (open[out] && runs[out].length <= weight * runs[in].length) ? out : in;
-            const index_t d = order_[side][runs[side].dims - 1];
-            const index_t before = extents_[d];
-            open[side] = before < length(d) && grow(side, d) && fits();
-            extents_[d] = open[side] ? extents_[d] : before;
+            open[side] = grow(side, order_[side][runs[side].dims - 1]);
         }
         return describe();
     }
@@ -110,18 +107,35 @@ class box_planner {
         return static_cast<index_t>(bits & -bits);
     }
 
-    /// The next extent that keeps the run's alignment, and leaves little for the last box to
-    /// repeat.
+    /// Prefers an extent that keeps rows whole sectors and leaves the last box little to repeat. A
+    /// box that is at most half full gives up the second wish, and then the first.
     CK_TILE_HOST bool grow(index_t side, index_t d) {
-        const long_index_t n = length(d);
         const long_index_t sector = 2 * vector_;
-        const long_index_t unit = gcd(n, sector / gcd(sector, stride(side, d)));
-        long_index_t extent = min(n, integer_least_multiple(extents_[d] * 9 / 8 + 1, unit));
-        while (integer_least_multiple(n, extent) - n > n / 16 + (n > 4 ? 1 : 0)) {
+        const long_index_t unit = gcd(length(d), sector / gcd(sector, stride(side, d)));
+        return extents_[d] < length(d) &&
+               (try_extent(d, unit, 16) ||
+                (volume() <= capacity_ / 2 && (try_extent(d, unit, 6) || try_extent(d, 1, 8))));
+    }
+
+    /// Takes the next multiple of `unit` that repeats at most one part in `parts`, if it fits.
+    CK_TILE_HOST bool try_extent(index_t d, long_index_t unit, index_t parts) {
+        const long_index_t n = length(d);
+        const index_t before = extents_[d];
+        long_index_t extent = min(n, integer_least_multiple(before * 9 / 8 + 1, unit));
+        while (integer_least_multiple(n, extent) - n > n / parts + (n > 4 ? 1 : 0)) {
             extent = integer_least_multiple(integer_divide_ceil(n, n / extent), unit);
         }
-        extents_[d] = static_cast<index_t>(extent);
-        return extent <= capacity_;
+        extents_[d] = static_cast<index_t>(min(extent, capacity_ + 1));
+        extents_[d] = fits() ? extents_[d] : before;
+        return extents_[d] > before;
+    }
+
+    CK_TILE_HOST index_t volume() const {
+        index_t product = 1;
+        for (const index_t extent : extents_) {
+            product *= extent;
+        }
+        return product;
     }
 
     /// LDS holds the input's rows, each at the same place within a vector as in memory. Returns the
@@ -149,17 +163,13 @@ class box_planner {
     }
 
     CK_TILE_HOST bool fits() const {
-        index_t volume = 1;
-        for (const index_t extent : extents_) {
-            volume = min(volume * extent, capacity_ + 1);
-        }
-        if (volume > capacity_) {
+        if (volume() > capacity_) {
             return false;
         }
         const run_shape run = run_of(in);
         array<long_index_t, 8> strides;
-        return volume <= box_layout::max_rows * min(run.length, run_of(out).length) &&
-               volume / run.length * vectors_over(run) * vector_ <= capacity_ &&
+        return volume() <= box_layout::max_rows * min(run.length, run_of(out).length) &&
+               volume() / run.length * vectors_over(run) * vector_ <= capacity_ &&
                place_in_lds(run, strides) <= capacity_;
     }
 
@@ -199,7 +209,7 @@ class box_planner {
 
         long_index_t lane_step = 0; // In LDS, between the first two vectors of an output row.
         for (index_t d = 0, rest = vector_; d < to.dims; rest /= extents_[d++]) {
-            box.run_digits.push({fast_divisor(extents_[d]), lds[d]});
+            box.run_digits.push({fast_divisor(d + 1 < to.dims ? extents_[d] : INT32_MAX), lds[d]});
             lane_step += (d + 1 < to.dims ? rest % extents_[d] : rest) * lds[d];
         }
         // Eight vectors span the banks. Each factor of two in the lanes' step costs a bit of them,
