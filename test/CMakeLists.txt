@@ -2,6 +2,8 @@ ck_tile_add_test(example/cli python3 "${CMAKE_CURRENT_SOURCE_DIR}/example/test_c
                  "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 ck_tile_add_test(example/cli_rows python3 "${CMAKE_CURRENT_SOURCE_DIR}/example/test_cli_rows.py"
                  "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+ck_tile_add_test(example/cli_permute python3 "${CMAKE_CURRENT_SOURCE_DIR}/example/test_cli_permute.py"
+                 "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 
 # Tests that only run the compiler carry the label `compile`.
 set(check ${ck_tile_check_command} "-I${PROJECT_SOURCE_DIR}/include" "-I${PROJECT_SOURCE_DIR}/example"
@@ -88,7 +90,7 @@ list(REMOVE_DUPLICATES targets)
 
 foreach(target IN LISTS targets)
     ck_tile_add_googletest(${target} ${${target}_sources})
-    if(ck_tile_other_warp_size AND target MATCHES "^test_(core_arch|core_tensor|reduce|ops)")
+    if(ck_tile_other_warp_size AND target MATCHES "^test_(core_arch|core_tensor|reduce|permute|ops)")
         set(other ${target}_warp${ck_tile_other_warp_size})
         ck_tile_add_googletest(${other} ${${target}_sources})
         target_compile_definitions(${other} PRIVATE CK_TILE_WARP_SIZE=${ck_tile_other_warp_size})

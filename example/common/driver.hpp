@@ -65,20 +65,9 @@ bool with_type(const ck_tile::ArgParser& flags, const char* flag, F f) {
     return name == "fp16" ? f(ck_tile::fp16_t{}) : name == "bf16" ? f(ck_tile::bf16_t{}) : f(0.0F);
 }
 
-/// Finds the device, and refuses a job that would not fit before anything is allocated. Returns the
-/// product of the size flags. The job has `tensors` of that size; checking it takes one more.
-inline long_index_t open_device(const ck_tile::ArgParser& flags,
-                                std::initializer_list<const char*> sizes, std::size_t element_bytes,
-                                int tensors) {
-    std::string quoted;
-    double bytes = static_cast<double>(element_bytes);
-    std::uint64_t elements = 1;
-    for (const char* name : sizes) {
-        bytes *= static_cast<double>(size_flag(flags, name));
-        elements *= size_flag(flags, name);
-        quoted += std::string("-") + name + "=" + flags.get_str(name) + " ";
-    }
-
+/// Finds the device, and refuses a job that would not fit before anything is allocated, with the
+/// `quoted` flags. The job has `tensors` of so many bytes; checking it takes one more.
+inline void open_device(const std::string& quoted, double bytes, int tensors) {
     int device = 0;
     if (const hipError_t error = hipGetDeviceCount(&device); error != hipSuccess || device == 0) {
         throw std::runtime_error(std::string("no GPU for the ") + ck_tile::backend_name() +
@@ -107,6 +96,21 @@ inline long_index_t open_device(const ck_tile::ArgParser& flags,
     require(bytes * on_host, 1.0 * sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), "host");
 
     std::printf("back end: %s, device: %s\n", ck_tile::backend_name(), properties.name);
+}
+
+/// The same for tensors whose lengths are the size flags. Returns their product.
+inline long_index_t open_device(const ck_tile::ArgParser& flags,
+                                std::initializer_list<const char*> sizes, std::size_t element_bytes,
+                                int tensors) {
+    std::string quoted;
+    double bytes = static_cast<double>(element_bytes);
+    std::uint64_t elements = 1;
+    for (const char* name : sizes) {
+        bytes *= static_cast<double>(size_flag(flags, name));
+        elements *= size_flag(flags, name);
+        quoted += std::string("-") + name + "=" + flags.get_str(name) + " ";
+    }
+    open_device(quoted, bytes, tensors);
     return static_cast<long_index_t>(elements);
 }
 

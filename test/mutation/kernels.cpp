@@ -2,6 +2,7 @@
 #include "../reduce/row_kernel.hpp"
 #include "ck_tile/host/device_memory.hpp"
 #include "ck_tile/ops/batched_transpose.hpp"
+#include "ck_tile/ops/permute.hpp"
 #include "copy/copy.hpp"
 
 int main() {
@@ -22,6 +23,8 @@ int main() {
 #elif defined(ALIGNED)
     detail::launch_if_suited<detail::AlignedTransposeKernel<float>>(
         detail::transpose_job<float>{x, y, 1, side, side}, nullptr);
+#elif defined(BOXES)
+    permute(x, y, {side / 2, 2, side}, {2, 1, 0});
 #elif defined(STAGED)
     batched_transpose(x, y, 1, side - 1, side - 3);
 #endif

@@ -19,6 +19,7 @@ CASES = {
     "copy/copy.hpp": "ASYNC_COPY",
     "ck_tile/ops/batched_transpose/pipeline/batched_transpose_lds_pipeline.hpp": "ALIGNED",
     "ck_tile/ops/batched_transpose/kernel/staged_transpose_kernel.hpp": "STAGED",
+    "ck_tile/ops/permute/kernel/box_permute_kernel.hpp": "BOXES",
     "ck_tile/ops/reduce/block/block_reduce2d.hpp": "CROSS_WARP",
     "tutorial/transpose.cpp": None,
 }

@@ -4,6 +4,8 @@
 #include "add/add.hpp"
 #include "copy/copy.hpp"
 #include "ops/transpose_check.hpp"
+#include "permute/elementwise_check.hpp"
+#include "permute/permute_check.hpp"
 #include "support/device_test.hpp"
 
 #include <numeric>
@@ -18,6 +20,14 @@ TEST_F(PastTheViewLimit, Transpose) {
     EXPECT_EQ(check_transpose<std::uint32_t>({2, 512, 576}), "staged rows");
     EXPECT_EQ(check_transpose<std::uint32_t>({1, 3, 100001}), "staged run");
     EXPECT_EQ(check_transpose<std::uint32_t>({20001, 3, 3}), "staged matrices");
+}
+
+TEST_F(PastTheViewLimit, PermuteAndElementwise) {
+    EXPECT_EQ(check_permute<std::uint32_t>({{100003}, {0}, 1, 2}), "copy");
+    EXPECT_EQ(check_permute<std::uint32_t>({{33, 50, 64}, {1, 0, 2}}), "rows");
+    EXPECT_EQ(check_permute<std::uint32_t>({{33, 51, 67}, {2, 1, 0}}), "boxes");
+    check_elementwise({301, 333}, {{335, 1}, 1}, {{1, 301}}, {{0, 1}});
+    check_elementwise({3, 2}, {{1, 70000}}, {{200000, 50000}}, {{2, 1}});
 }
 
 TEST_F(PastTheViewLimit, CopyAndAddInPlace) {
