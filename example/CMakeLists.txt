@@ -40,3 +40,8 @@ add_test(NAME example/tile_example_explain
 # PyTorch builds the extension. This target checks its kernels where there is no PyTorch.
 add_library(pytorch_kernels OBJECT EXCLUDE_FROM_ALL)
 ck_tile_kernel_sources(pytorch_kernels pytorch/kernels.cu)
+# The examples already compile these files' kernels for the GPUs.
+if(ck_tile_backend STREQUAL "cpu")
+    ck_tile_kernel_sources(pytorch_kernels pytorch/permute.cu pytorch/row_sum.cu pytorch/softmax.cu
+                           pytorch/layer_norm.cu pytorch/rms_norm.cu)
+endif()

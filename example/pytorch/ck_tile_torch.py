@@ -2,9 +2,12 @@
 
 import os
 import shlex
+from functools import partial
 from pathlib import Path
+from typing import NoReturn
 
 import torch
+from torch.autograd.function import FunctionCtx
 from torch.utils import cpp_extension
 
 _HERE = Path(__file__).resolve().parent
@@ -31,7 +34,7 @@ if not (torch.version.hip or torch.version.cuda):
 
 cpp_extension.load(
     "ck_tile_torch",
-    [str(_HERE / "operators.cpp"), str(_HERE / "kernels.cu")],
+    [str(_HERE / "operators.cpp"), *map(str, sorted(_HERE.glob("*.cu")))],
     extra_cflags=["-O1"],
     extra_cuda_cflags=["-std=c++20", "-O3", *(_rocm_flags() if torch.version.hip else [])],
     extra_include_paths=[] if torch.version.hip else _INCLUDES,
@@ -40,8 +43,39 @@ cpp_extension.load(
 
 add = torch.ops.ck_tile.add
 batched_transpose = torch.ops.ck_tile.batched_transpose
+permute = torch.ops.ck_tile.permute
+row_sum = torch.ops.ck_tile.row_sum
+softmax = torch.ops.ck_tile.softmax
+layer_norm = torch.ops.ck_tile.layer_norm
+rms_norm = torch.ops.ck_tile.rms_norm
+
+
+def _keep_arguments(
+    ctx: FunctionCtx, inputs: tuple[torch.Tensor, ...], output: torch.Tensor
+) -> None:
+    ctx.shape, ctx.others = inputs[0].shape, inputs[1:]
+
+
+def _permute_backward(ctx: FunctionCtx, grad: torch.Tensor) -> tuple[torch.Tensor, None]:
+    order = [dim % grad.dim() for dim in ctx.others[0]]
+    return permute(grad.contiguous(), [order.index(dim) for dim in range(grad.dim())]), None
+
+
+def _no_backward(name: str, *_: object) -> NoReturn:
+    raise NotImplementedError(f"ck_tile::{name} has no backward: use PyTorch's for training")
+
 
 torch.library.register_autograd("ck_tile::add", lambda _, grad: (grad, grad))
 torch.library.register_autograd(
     "ck_tile::batched_transpose", lambda _, grad: batched_transpose(grad.contiguous())
 )
+torch.library.register_autograd(
+    "ck_tile::permute", _permute_backward, setup_context=_keep_arguments
+)
+torch.library.register_autograd(
+    "ck_tile::row_sum",
+    lambda ctx, grad: grad[..., None].expand(ctx.shape),
+    setup_context=_keep_arguments,
+)
+for _name in ("softmax", "layer_norm", "rms_norm"):
+    torch.library.register_autograd(f"ck_tile::{_name}", partial(_no_backward, _name))

@@ -8,10 +8,14 @@
 #include <c10/cuda/CUDAStream.h>
 #include <torch/library.h>
 
+#include <algorithm>
+#include <optional>
+#include <string>
+
 namespace example::pytorch {
 namespace {
 
-void check_dense(const at::Tensor& x, const char* name) {
+void check_dense(const at::Tensor& x, const std::string& name) {
     TORCH_CHECK_VALUE(x.layout() == at::kStrided, name, " must be dense, but its layout is ",
                       x.layout());
     TORCH_CHECK_VALUE(x.is_contiguous(), name, " must be contiguous, but has shape ", x.sym_sizes(),
@@ -29,7 +33,7 @@ void on_device_of(const at::Tensor& y, Launch launch) {
     }
 }
 
-element element_of(at::ScalarType dtype) {
+element element_of(at::ScalarType dtype, const char* name) {
     switch (dtype) {
     case at::kHalf:
         return element::fp16;
@@ -38,13 +42,13 @@ element element_of(at::ScalarType dtype) {
     case at::kFloat:
         return element::fp32;
     default:
-        TORCH_CHECK_TYPE(false, "add: the dtype must be float16, bfloat16 or float32, but is ",
+        TORCH_CHECK_TYPE(false, name, ": the dtype must be float16, bfloat16 or float32, but is ",
                          dtype);
     }
 }
 
 at::Tensor add(const at::Tensor& a, const at::Tensor& b) {
-    const element type = element_of(a.scalar_type());
+    const element type = element_of(a.scalar_type(), "add");
     TORCH_CHECK_TYPE(a.scalar_type() == b.scalar_type(),
                      "add: the dtypes differ: ", a.scalar_type(), " and ", b.scalar_type());
     TORCH_CHECK_VALUE(a.device() == b.device(), "add: the devices differ: ", a.device(), " and ",
@@ -61,11 +65,14 @@ at::Tensor add(const at::Tensor& a, const at::Tensor& b) {
     return y;
 }
 
+void check_movable(const at::Tensor& x, const char* name) {
+    TORCH_CHECK_TYPE(x.element_size() <= 8 && !x.is_quantized(), name,
+                     ": the dtype must be unquantized and of at most 8 bytes, but is ",
+                     x.scalar_type());
+}
+
 at::Tensor batched_transpose(const at::Tensor& x) {
-    TORCH_CHECK_TYPE(
-        x.element_size() <= 8 && !x.is_quantized(),
-        "batched_transpose: the dtype must be unquantized and of at most 8 bytes, but is ",
-        x.scalar_type());
+    check_movable(x, "batched_transpose");
     TORCH_CHECK_VALUE(x.dim() == 3,
                       "batched_transpose: x must have shape [batch, height, width], but has shape ",
                       x.sym_sizes());
@@ -79,16 +86,131 @@ at::Tensor batched_transpose(const at::Tensor& x) {
     return y;
 }
 
+at::Tensor permute(const at::Tensor& x, at::IntArrayRef dims) {
+    check_movable(x, "permute");
+    check_dense(x, "permute: x");
+    const std::int64_t rank = x.dim();
+    TORCH_CHECK_VALUE(1 <= rank && rank <= 8, "permute: x must have 1 to 8 dimensions, but has ",
+                      rank);
+    std::vector<std::int32_t> order;
+    std::vector<c10::SymInt> shape;
+    for (const std::int64_t dim : dims) {
+        const std::int64_t from = dim < 0 ? dim + rank : dim;
+        if (0 <= from && from < rank && std::count(order.begin(), order.end(), from) == 0) {
+            order.push_back(static_cast<std::int32_t>(from));
+            shape.push_back(x.sym_size(from));
+        }
+    }
+    TORCH_CHECK_VALUE(order.size() == dims.size() && order.size() == x.sym_sizes().size(),
+                      "permute: dims must name each of the ", rank, " dimensions once, but is ",
+                      dims);
+
+    at::Tensor y = at::empty_symint(shape, x.options());
+    on_device_of(y, [&](void* stream) {
+        launch_permute(x.element_size(), x.const_data_ptr(), y.data_ptr(), x.sizes().vec(), order,
+                       stream);
+    });
+    return y;
+}
+
+element check_rows(const at::Tensor& x, const char* name) {
+    const element type = element_of(x.scalar_type(), name);
+    check_dense(x, std::string(name) + ": x");
+    TORCH_CHECK_VALUE(x.dim() > 0, name, ": x must have a dimension, but is a scalar");
+    return type;
+}
+
+/// Calls launch(job) for the rows along x's last dimension, and returns a result of that shape.
+template <typename Launch>
+at::Tensor on_rows(element type, const at::Tensor& x, c10::SymIntArrayRef shape, Launch launch) {
+    at::Tensor y = at::empty_symint(shape, x.options());
+    on_device_of(y, [&](void* stream) {
+        if (x.numel() == 0) {
+            y.zero_(); // The sums of empty rows.
+            return;
+        }
+        const std::int64_t n = x.size(-1), m = x.numel() / n;
+        const std::size_t bytes = workspace_bytes(m, n);
+        // PyTorch reuses this memory only for later work on the same stream.
+        const at::Tensor workspace =
+            at::empty({static_cast<std::int64_t>(bytes)}, x.options().dtype(at::kByte));
+        launch(rows{type, x.const_data_ptr(), y.data_ptr(), m, n, workspace.data_ptr(), bytes,
+                    stream});
+    });
+    return y;
+}
+
+at::Tensor row_sum(const at::Tensor& x) {
+    const element type = check_rows(x, "row_sum");
+    return on_rows(type, x, x.sym_sizes().slice(0, x.dim() - 1), launch_row_sum);
+}
+
+at::Tensor softmax(const at::Tensor& x) {
+    const element type = check_rows(x, "softmax");
+    return on_rows(type, x, x.sym_sizes(), launch_softmax);
+}
+
+using Column = std::optional<at::Tensor>;
+
+void check_column(const Column& column, const at::Tensor& x, const char* name) {
+    if (column) {
+        TORCH_CHECK_TYPE(column->scalar_type() == x.scalar_type(), name, " must be ",
+                         x.scalar_type(), " like x, but is ", column->scalar_type());
+        TORCH_CHECK_VALUE(column->device() == x.device(), name, " must be on ", x.device(),
+                          " like x, but is on ", column->device());
+        TORCH_CHECK_VALUE(column->dim() == 1 && column->sym_size(0) == x.sym_size(-1), name,
+                          " must have shape [", x.sym_size(-1), "], but has shape ",
+                          column->sym_sizes());
+        check_dense(*column, name);
+    }
+}
+
+const void* data_of(const Column& column) { return column ? column->const_data_ptr() : nullptr; }
+
+at::Tensor layer_norm(const at::Tensor& x, const Column& weight, const Column& bias, double eps) {
+    const element type = check_rows(x, "layer_norm");
+    check_column(weight, x, "layer_norm: weight");
+    check_column(bias, x, "layer_norm: bias");
+    TORCH_CHECK_VALUE(eps >= 0, "layer_norm: eps must be at least 0, but is ", eps);
+    return on_rows(type, x, x.sym_sizes(), [&](const rows& job) {
+        launch_layer_norm(job, data_of(weight), data_of(bias), static_cast<float>(eps));
+    });
+}
+
+at::Tensor rms_norm(const at::Tensor& x, const Column& weight, double eps) {
+    const element type = check_rows(x, "rms_norm");
+    check_column(weight, x, "rms_norm: weight");
+    TORCH_CHECK_VALUE(eps >= 0, "rms_norm: eps must be at least 0, but is ", eps);
+    return on_rows(type, x, x.sym_sizes(), [&](const rows& job) {
+        launch_rms_norm(job, data_of(weight), static_cast<float>(eps));
+    });
+}
+
 } // namespace
 
 TORCH_LIBRARY(ck_tile, library) {
-    library.def("add(Tensor a, Tensor b) -> Tensor", {at::Tag::pt2_compliant_tag});
-    library.def("batched_transpose(Tensor x) -> Tensor", {at::Tag::pt2_compliant_tag});
+    for (const char* schema : {
+             "add(Tensor a, Tensor b) -> Tensor",
+             "batched_transpose(Tensor x) -> Tensor",
+             "permute(Tensor x, int[] dims) -> Tensor",
+             "row_sum(Tensor x) -> Tensor",
+             "softmax(Tensor x) -> Tensor",
+             "layer_norm(Tensor x, Tensor? weight=None, Tensor? bias=None, float eps=1e-05) -> "
+             "Tensor",
+             "rms_norm(Tensor x, Tensor? weight=None, float eps=1e-05) -> Tensor",
+         }) {
+        library.def(schema, {at::Tag::pt2_compliant_tag});
+    }
 }
 
 TORCH_LIBRARY_IMPL(ck_tile, CompositeExplicitAutograd, library) {
     library.impl("add", &add);
     library.impl("batched_transpose", &batched_transpose);
+    library.impl("permute", &permute);
+    library.impl("row_sum", &row_sum);
+    library.impl("softmax", &softmax);
+    library.impl("layer_norm", &layer_norm);
+    library.impl("rms_norm", &rms_norm);
 }
 
 } // namespace example::pytorch

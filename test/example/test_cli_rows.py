@@ -20,8 +20,8 @@ class Refusals(Example):
         bad = ("-m=0", "-n=x", "-prec=int8", "-stride=4095", "-x_stride=-2", "-kname=2", "-no=1")
         for program, flag in itertools.product(PROGRAMS, bad):
             self.assert_refused(program, flag, flag)
-        bad = ("-e=-1", "-e=nan", "-e=1e-5x", "-fadd=3", "-prec_i=fp8", "-y_stride=0")
-        for program, flag in itertools.product(NORMS, bad):
+        norm_flags = ("-e=-1", "-e=nan", "-e=1e-5x", "-fadd=3", "-prec_i=fp8", "-y_stride=0")
+        for program, flag in itertools.product(NORMS, norm_flags):
             self.assert_refused(program, flag, flag)
 
     def test_flags_that_disagree(self) -> None:
