@@ -212,7 +212,7 @@ class block_runner {
     void resume(gpu_thread& thread) {
         running_ = &thread;
         threadIdx = thread.id;
-        loaded_ = stored_ = {};
+        loaded_.end = stored_.end = 0;
         if (active_checker != nullptr) {
             active_checker->switch_to(thread.flat_id);
         }
