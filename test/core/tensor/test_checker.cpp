@@ -1,60 +1,10 @@
 // The emulator's checker: each mistake gives its finding, and its legal twin gives none.
-#include "core/tensor/tile_fixture.hpp"
+#include "core/tensor/checker_fixture.hpp"
 
 #if CK_TILE_BACKEND_EMULATOR
 
-#include "support/environment.hpp"
-
-#include <functional>
-
 namespace ck_tile::test {
 namespace {
-
-constexpr index_t lanes = get_warp_size(), strip = 4 * lanes;
-using Strip = tile_layout<tile_dim<by::lane<lanes>, by::step<4>>>;
-using op = memory_operation_enum;
-using space = address_space_enum;
-
-/// The nth run of `strip` integers, of which the calling warp holds all.
-template <space Space, op Op = op::set>
-auto strip_of(int* data, index_t n = 0, index_t length = 2 * strip) {
-    return make_tile_window(make_naive_tensor_view<Space, Op>(
-                                data, make_tuple(length), make_tuple(1), number<4>{}, number<1>{}),
-                            Strip::get_lengths(), {n * strip}, Strip{});
-}
-auto filled(int value) {
-    auto tile = make_static_distributed_tensor<int>(Strip{});
-    set_tile(tile, value);
-    return tile;
-}
-
-using body = std::function<void(int* global, int* lds)>;
-
-struct RunBody {
-    void operator()(const body* run, int* global) const {
-        alignas(16) __shared__ int scratch[2 * strip];
-        (*run)(global, scratch);
-    }
-};
-
-/// The report, or nothing. Blocks have two warps.
-std::string finding(const body& run, index_t blocks = 1) {
-    const ScopedVariable checked("CK_TILE_CHECK", "1");
-    const DeviceVector<int> global(counting(2 * strip));
-    try {
-        launch_kernel(stream_config{},
-                      make_kernel(RunBody{}, blocks, 2 * lanes, 0, &run, global.data()));
-    } catch (const std::runtime_error& error) {
-        return error.what();
-    }
-    return "";
-}
-
-testing::AssertionResult says(const std::string& report, const std::string& text) {
-    return report.find(text) != std::string::npos
-               ? testing::AssertionSuccess()
-               : testing::AssertionFailure() << "report: " << report;
-}
 
 TEST(Checker, ARaceNamesBothAccesses) {
     const int line = __LINE__;
@@ -222,85 +172,6 @@ TEST(Checker, GlobalWrites) {
                          update_tile(strip_of<space::global, op::add>(global), filled(1));
                      }),
                      "write-write race"));
-}
-
-/// Each warp loads a strip asynchronously, then another of its own, and after `wait` reads the
-/// first.
-std::string after_async(void (*wait)(), index_t misalignment, bool of_other_warp = false) {
-    return finding([=](int* global, int* lds) {
-        alignas(16) __shared__ int later[2 * strip];
-        const auto source = strip_of<space::global>(global + misalignment, 0, strip);
-        async_load_tile(strip_of<space::lds>(lds, get_warp_id()), source);
-        async_commit();
-        async_load_tile(strip_of<space::lds>(later, get_warp_id()), source);
-        async_commit();
-        wait();
-        load_tile(strip_of<space::lds>(lds, get_warp_id() ^ (of_other_warp ? 1 : 0)));
-    });
-}
-
-TEST(Checker, AsyncLoadsNeedTheirWait) {
-    using Source = decltype(strip_of<space::global>(nullptr));
-    for (const index_t misalignment : {0, 1}) {
-        EXPECT_EQ(after_async([] { async_load_fence(1); }, misalignment), "");
-        EXPECT_EQ(after_async([] { async_wait<1, Source>(); }, misalignment), "");
-        EXPECT_EQ(after_async([] { block_sync_lds_direct_load<1>(); }, misalignment, true), "");
-        for (void (*lax)() :
-             {+[] { block_sync_lds(); }, +[] { async_load_fence(2); },
-              +[] { async_wait<2, Source>(); }, +[] { async_wait<1, Source, Source>(); }}) {
-            EXPECT_TRUE(says(after_async(lax, misalignment), "read before its wait"));
-        }
-    }
-    EXPECT_TRUE(says(after_async(
-                         [] {
-                             block_sync_lds();
-                             async_load_fence();
-                         },
-                         0, true),
-                     "read before its wait"));
-}
-
-TEST(Checker, RawLoadsNeedTheirFence) {
-    const auto using_tile = [](index_t count, void (*use)(decltype(filled(0))&, int*)) {
-        return finding([=](int* global, int*) {
-            auto first = filled(0), second = filled(0);
-            load_tile_raw(first, strip_of<space::global>(global));
-            load_tile_raw(second, strip_of<space::global>(global, 1));
-            buffer_load_fence(count, first);
-            use(first, global);
-        });
-    };
-    using Tile = decltype(filled(0));
-    for (const auto use :
-         {+[](Tile& tile, int* global) { store_tile(strip_of<space::global>(global), tile); },
-          +[](Tile& tile, int*) { cast_tile<float>(tile); },
-          +[](Tile& tile, int*) { tile.get_thread_buffer(); },
-          +[](Tile& tile, int*) { sweep_tile(tile, [&](auto i) { tile(i) += 1; }); }}) {
-        EXPECT_EQ(using_tile(1, use), "");
-        EXPECT_TRUE(says(using_tile(2, use), "no fence covers its raw load"));
-    }
-    EXPECT_EQ(
-        using_tile(2, [](Tile& tile, int*) { buffer_load_fence(0, tile.get_thread_buffer()); }),
-        "");
-    EXPECT_TRUE(says(using_tile(2,
-                                [](Tile& tile, int*) {
-                                    tile.get_thread_buffer();
-                                    buffer_load_fence(0, tile);
-                                }),
-                     "no fence covers its raw load"));
-}
-
-TEST(Checker, LoadsFromAGenericViewAreCountedToo) {
-    for (const index_t count : {1, 2}) {
-        const std::string report = finding([=](int* global, int* lds) {
-            auto tile = filled(0);
-            load_tile_raw(tile, strip_of<space::generic>(global));
-            async_load_tile(strip_of<space::lds>(lds), strip_of<space::generic>(global));
-            buffer_load_fence(count);
-            cast_tile<float>(tile);
-        });
-        EXPECT_EQ(report.empty(), count == 1) << report;
-    }
 }
 
 TEST(Checker, AWarpMayRearrangeGlobalMemoryInPlace) {
