@@ -49,17 +49,16 @@ struct digit_list {
 
     CK_TILE_HOST void push(const Digit& digit) { digits[count++] = digit; }
 
-    /// Calls f(digit, its value in `index`) for each.
-    template <typename F>
-    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void split(index_t index, F f) const {
-        CK_TILE_DETAIL_UNROLL
-        for (index_t d = 0; d < capacity; ++d) {
-            if (d >= count) {
-                break;
+    /// Calls f(digit, its value in `index`) for each. The recursion keeps every position a
+    /// constant, which a loop with an exit does not under clang 15.
+    template <index_t D = 0, typename F>
+    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void split(index_t index, const F& f) const {
+        if constexpr (D < capacity) {
+            if (D < count) {
+                const index_t rest = digits[D].length.divide(index);
+                f(digits[D], index - rest * digits[D].length);
+                split<D + 1>(rest, f);
             }
-            const index_t rest = digits[d].length.divide(index);
-            f(digits[d], index - rest * digits[d].length);
-            index = rest;
         }
     }
 };
