@@ -115,9 +115,14 @@ struct BoxPermuteKernel {
         CK_TILE_DETAIL_NO_UNROLL
         for (index_t i = get_thread_id(); i < size; i += kBlockSize) {
             long_index_t sum = start;
-            digits.split(i, [&](const box_layout::digit& digit, index_t value) {
-                sum += static_cast<std::uint32_t>(value) * digit.step;
-            });
+            // Unrolled like digit_list::split, three tables would exhaust AMD's scalar registers.
+            CK_TILE_DETAIL_NO_UNROLL
+            for (index_t d = 0, index = i; d < digits.count; ++d) {
+                const auto digit = digits.digits[d];
+                const index_t rest = digit.length.divide(index);
+                sum += static_cast<std::uint32_t>(index - rest * digit.length) * digit.step;
+                index = rest;
+            }
             table.store(i, static_cast<Entry>(sum));
         }
     }
