@@ -24,7 +24,7 @@ int main() {
     detail::launch_if_suited<detail::AlignedTransposeKernel<float>>(
         detail::transpose_job<float>{x, y, 1, side, side}, nullptr);
 #elif defined(BOXES)
-    permute(x, y, {side / 2, 2, side}, {2, 1, 0});
+    permute(x, y, {31, 3, 61}, {2, 1, 0});
 #elif defined(STAGED)
     batched_transpose(x, y, 1, side - 1, side - 3);
 #endif
