@@ -20,6 +20,7 @@ struct observed_view {
           base(view.desc_.base()), element_bytes(sizeof(typename View::DataType)),
           dims(View::get_num_of_dimension()), space(View::buffer_view::get_address_space()),
           is_trusted(detail::is_trusted<View::bounds>),
+          is_aligned(is_trusted && View::bounds != bounds_check::trusted_unaligned),
           is_per_element(detail::is_per_element<View::bounds>),
           is_wide(sizeof(view.buf_.buffer_size_) == 8), descriptor(&view.desc_),
           locate([](const void* erased, const index_t* index) {
@@ -32,7 +33,7 @@ struct observed_view {
     long_index_t size, base, element_bytes;
     index_t dims;
     address_space_enum space;
-    bool is_trusted, is_per_element, is_wide;
+    bool is_trusted, is_aligned, is_per_element, is_wide;
     const void* descriptor;
     place (*locate)(const void*, const index_t*);
 };
@@ -172,7 +173,7 @@ class observed_transfer {
             fail("broken range-check opt-out: the view is trusted, but " + size(),
                  begin < 0 ? 0 : end - begin - 1);
         }
-        if (view_.is_trusted && is_whole && made_.begin % made_.width != 0) {
+        if (view_.is_aligned && is_whole && made_.begin % made_.width != 0) {
             fail("broken range-check opt-out: the view is trusted, but the vector is misaligned",
                  0);
         }

@@ -42,8 +42,11 @@ struct softmax_op {
     }
 
     template <typename Tile, typename Column>
-    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void apply(State row, Tile& values, Column) const {
+    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE auto apply(State row, const Tile& vector,
+                                                          Column) const {
+        auto values = cast_tile<float>(vector);
         tile_elementwise_inout([=](float& x) { x = exp_of(x - row.peak) * row.sum; }, values);
+        return values;
     }
 };
 

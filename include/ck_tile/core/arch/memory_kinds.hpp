@@ -41,13 +41,16 @@ enum class bounds_check {
     trusted,
     /// Both of the above.
     trusted_per_element,
+    /// As trusted, for loads at any alignment. The aligned 16-byte words that a vector overlaps
+    /// must
+    /// lie inside its allocation.
+    trusted_unaligned,
 };
 
 namespace detail {
 
 template <bounds_check Bounds>
-inline constexpr bool is_trusted =
-    Bounds == bounds_check::trusted || Bounds == bounds_check::trusted_per_element;
+inline constexpr bool is_trusted = Bounds >= bounds_check::trusted;
 template <bounds_check Bounds>
 inline constexpr bool is_per_element =
     Bounds == bounds_check::per_element || Bounds == bounds_check::trusted_per_element;

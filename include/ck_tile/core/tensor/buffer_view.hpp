@@ -59,6 +59,10 @@ struct buffer_view {
         using Word = detail::word<N * sizeof(T)>;
         if constexpr (in_hardware && (N == 1 || !detail::is_per_element<Bounds>)) {
             return read<Word>(at, valid);
+        } else if constexpr (Bounds == bounds_check::trusted_unaligned &&
+                             detail::arch::needs_aligned_words && N > 1) {
+            static_assert(sizeof(Word) == 16, "a trusted_unaligned view needs vectors of 16 bytes");
+            return valid ? read_joined<Word>(at) : Word{};
         } else {
             Word data{};
             if (valid && is_whole<N, Bounds>(at)) {
@@ -83,6 +87,8 @@ struct buffer_view {
     store(Word data, detail::address<Offset> at, bool valid,
           [[maybe_unused]] Valid element_valid) const {
         static_assert(!std::is_const_v<T>, "cannot store to a view of const elements");
+        static_assert(Bounds != bounds_check::trusted_unaligned,
+                      "cannot store to a trusted_unaligned view");
         constexpr index_t N = count_in<Word>;
         if constexpr (in_hardware && (N == 1 || !detail::is_per_element<Bounds>)) {
             write(data, at, valid);
@@ -238,7 +244,17 @@ struct buffer_view {
             return detail::arch::load<Word, Space, Coherence>(pointer(at));
         }
     }
-    /// Takes the two aligned vectors around it, if they are inside the buffer.
+    /// From the one or two aligned words that it overlaps.
+    template <typename Word>
+    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE Word read_joined(detail::address<Offset> at) const {
+        const std::uint32_t skew = low_address(at) % 16;
+        const char* const first = reinterpret_cast<const char*>(pointer(at)) - skew;
+        const Word low = detail::arch::load<Word, Space, Coherence>(first);
+        const Word high =
+            skew != 0 ? detail::arch::load<Word, Space, Coherence>(first + 16) : Word{};
+        return detail::arch::join_words(low, high, skew);
+    }
+    /// Whether those words are inside the buffer, and it has read them.
     template <bounds_check Bounds, typename Word>
     CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE bool
     read_misaligned([[maybe_unused]] Word& data,
@@ -246,11 +262,9 @@ struct buffer_view {
         if constexpr (detail::arch::needs_aligned_words && is_global && sizeof(Word) == 16 &&
                       Bounds == bounds_check::per_element) {
             constexpr index_t N = count_in<Word>;
-            const std::uint32_t skew = low_address(at) % 16;
-            const Offset first = detail::wrapping_sub<Offset>(at.sum(), skew / sizeof(T));
-            if (contains<2 * N, Bounds>({first, 0})) {
-                data = detail::arch::join_words(read<Word>({first, 0}, true),
-                                                read<Word>({first, N}, true), skew);
+            const index_t skew = low_address(at) % 16 / sizeof(T);
+            if (contains<2 * N, Bounds>({at.sum(), -skew})) {
+                data = read_joined<Word>(at);
                 return true;
             }
         }

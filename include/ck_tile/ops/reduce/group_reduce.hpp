@@ -11,7 +11,9 @@ template <typename T, typename Merge>
 CK_TILE_DEVICE T butterfly(T value, Merge merge, index_t lanes, call_site site) {
     CK_TILE_DETAIL_NO_UNROLL
     for (index_t distance = 1; distance < lanes; distance *= 2) {
-        value = merge(value, warp_shuffle(value, get_lane_id() ^ distance, site));
+        value = merge(value, across_lanes(value, [=](std::uint32_t word) {
+                          return arch::shuffle_all(word, get_lane_id() ^ distance, site);
+                      }));
     }
     return value;
 }
@@ -20,8 +22,8 @@ CK_TILE_DEVICE T butterfly(T value, Merge merge, index_t lanes, call_site site) 
 
 /// Gives each thread the merge of its group's values. A group is `threads` consecutive threads, a
 /// power of two up to the warp size or else whole warps, in each of the `blocks` of the launch's
-/// cluster, also a power of two. All threads must call it, in a 1-D block. T has 4, 8 or 16 bytes,
-/// and `merge` is commutative. The order is fixed, so results repeat.
+/// cluster. All threads must call it, in a 1-D block. T has 4, 8 or 16 bytes, and `merge` is
+/// commutative. The order is fixed, so results repeat.
 template <typename T, typename Merge>
 CK_TILE_DEVICE T group_reduce(T value, T identity, Merge merge, index_t threads, index_t blocks = 1,
                               detail::call_site site = detail::here()) {
@@ -43,7 +45,9 @@ CK_TILE_DEVICE T group_reduce(T value, T identity, Merge merge, index_t threads,
         view.set_vectorized_elements(slot(get_warp_id()), value);
     }
 
-    const index_t warps = threads / lanes, count = warps * blocks;
+    // The blocks are counted up to a power of two, which spares a division.
+    const index_t rank_bits = blocks > 4 ? 3 : blocks > 2 ? 2 : blocks - 1;
+    const index_t warps = threads / lanes, count = warps << rank_bits;
     index_t first = 0;
     CK_TILE_DETAIL_NO_UNROLL
     while (first + warps <= get_warp_id()) {
@@ -66,8 +70,10 @@ CK_TILE_DEVICE T group_reduce(T value, T identity, Merge merge, index_t threads,
         if (blocks > 1) {
             detail::arch::cluster_barrier<true>();
             value = gather([&](index_t i) {
-                return detail::arch::cluster_read(
-                    of_warps + first + (i >> integer_log2_floor(blocks)), i & (blocks - 1));
+                const index_t rank = i & ((1 << rank_bits) - 1);
+                return rank < blocks
+                           ? detail::arch::cluster_read(of_warps + first + (i >> rank_bits), rank)
+                           : identity;
             });
             value = detail::butterfly(value, merge, width, site);
             detail::arch::cluster_barrier<false>();

@@ -29,7 +29,7 @@ CK_TILE_HOST const char* launch_wide_rows(const row_job<T>& job, const Op& op, h
     const index_t lead_mask = aligned ? 0 : (job.n >= 1024 ? 2 : 1) * vector - 1;
     const long_index_t vectors = integer_divide_ceil(job.n + lead_mask, vector);
 
-    row_limits limits{1, Op::uses_columns ? 2 : 1, Op::writes_rows};
+    row_limits limits = Op::writes_rows ? row_limits{8, 512, 8} : row_limits{16, 256, 64};
 #ifdef TUNE
     if (tune_limits)
         tune_limits(limits);
@@ -37,7 +37,7 @@ CK_TILE_HOST const char* launch_wide_rows(const row_job<T>& job, const Op& op, h
     if (vectors > long_index_t{limits.threads} * limits.most_steps) {
         limits.blocks = max_cluster_size<Kernel, row_job<T>, Op, row_plan>();
     }
-    row_plan plan(job.m, vectors, limits, workspace);
+    row_plan plan(job.m, vectors, Op::writes_rows, limits, workspace);
     plan.lead_mask = lead_mask;
 
     const auto launch = [&] {

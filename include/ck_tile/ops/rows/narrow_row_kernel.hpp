@@ -101,11 +101,12 @@ struct NarrowRowKernel {
             const auto result = op.finish(state, row, thread == 0 && n > 0);
             CK_TILE_DETAIL_NO_UNROLL
             for (index_t column = thread * width; column < n; column += threads * width) {
-                const Vector values = applied(op, result, read(column), [&](const T* columns) {
-                    return load_tile(vector_window<width, 1>(
-                        make_buffer_view<address_space_enum::global>(columns, long_index_t{n}),
-                        column));
-                });
+                const Vector values =
+                    cast_tile<T>(op.apply(result, read(column), [&](const T* columns) {
+                        return packed_vector<T, width>(load_tile(vector_window<width, 1>(
+                            make_buffer_view<address_space_enum::global>(columns, long_index_t{n}),
+                            column)));
+                    }));
                 static_for<0, width, 1>{}([&](index_t i) {
                     if (column + i < n) {
                         view.set_vectorized_elements(at(column + i), values.get_thread_buffer()[i]);

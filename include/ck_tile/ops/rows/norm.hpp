@@ -60,22 +60,22 @@ struct norm_op {
     }
 
     template <typename Tile, typename Column>
-    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void apply(scaling row, Tile& values,
+    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE auto apply(scaling row, const Tile& vector,
                                                           Column column) const {
+        // Both loads start before either is needed.
+        using packed = decltype(column(gamma));
+        const packed factors = gamma != nullptr ? column(gamma) : packed::filled(1);
+        const packed offsets =
+            Moments::is_centred && beta != nullptr ? column(beta) : packed::filled(0);
+        auto values = cast_tile<float>(vector);
         tile_elementwise_inout(
-            [=](float& x) {
-                x = Moments::is_centred ? (x - row.pivot) * row.factor + row.offset
-                                        : x * row.factor;
+            [=](float& x, float factor, float offset) {
+                x = Moments::is_centred
+                        ? ((x - row.pivot) * row.factor + row.offset) * factor + offset
+                        : x * row.factor * factor;
             },
-            values);
-        if (gamma != nullptr) {
-            tile_elementwise_inout([](float& x, float factor) { x *= factor; }, values,
-                                   column(gamma));
-        }
-        if (Moments::is_centred && beta != nullptr) {
-            tile_elementwise_inout([](float& x, float offset) { x += offset; }, values,
-                                   column(beta));
-        }
+            values, cast_tile<float>(factors.tile()), cast_tile<float>(offsets.tile()));
+        return values;
     }
 };
 

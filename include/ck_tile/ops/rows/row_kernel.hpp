@@ -5,25 +5,15 @@
 #include "ck_tile/ops/reduce/group_reduce.hpp"
 #include "ck_tile/ops/rows/row_share.hpp"
 
-#ifndef TUNE_BATCH
-#define TUNE_BATCH 4
-#endif
-#ifndef TUNE_CACHE
-#define TUNE_CACHE coherence_default
-#endif
-#ifndef TUNE_BLOCKS
-#define TUNE_BLOCKS 2
-#endif
-
 namespace ck_tile::detail {
 
 template <typename T, typename Op, bool WithResidual>
 struct RowKernel {
     static constexpr index_t kBlockSize = row_plan::most_threads;
-    static constexpr index_t kMinBlocks = TUNE_BLOCKS;
+    static constexpr index_t kMinBlocks = 2;
     static constexpr index_t vector = 16 / sizeof(T);
     /// The loads that a thread has in flight.
-    static constexpr index_t batch = WithResidual ? 2 : TUNE_BATCH;
+    static constexpr index_t batch = WithResidual ? 2 : 4;
 
     CK_TILE_DEVICE void operator()(index_t tile, const row_job<T>& job, const Op& op,
                                    const row_plan& plan) const {
@@ -56,9 +46,13 @@ struct RowKernel {
     }
 
   private:
+    /// Past the first cache, which the per-column tensors need.
+    static constexpr auto once = Op::uses_columns ? amd_buffer_coherence_enum::glc
+                                                  : amd_buffer_coherence_enum::coherence_default;
     using share = row_share<T>;
     using State = typename Op::State;
     using Vector = static_distributed_tensor<T, own_vector<vector>>;
+    using Packed = packed_vector<T, vector>;
     using Buffer = thread_buffer<T, vector>;
 
     /// Where the thread's row waits. Each thread reads back only what it wrote.
@@ -92,11 +86,11 @@ struct RowKernel {
         }
     }
 
-    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE static Vector
+    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE static Packed
     load_any(const share& own, const row_job<T>& job, index_t position) {
-        const Vector x = load_tile(own.window(own.start(job.x), position));
+        const Packed x = own.load(own.start(job.x), position);
         if constexpr (WithResidual) {
-            return added(x, load_tile(own.window(own.start(job.residual), position)));
+            return added(x.tile(), own.load(own.start(job.residual), position).tile());
         } else {
             return x;
         }
@@ -140,11 +134,13 @@ struct RowKernel {
             Vector xs[batch], residuals[batch];
             static_for<0, batch, 1>{}([&](index_t i) CK_TILE_DETAIL_FORCE_INLINE {
                 if (position + i * pitch < end) {
-                    constexpr auto once = amd_buffer_coherence_enum::TUNE_CACHE;
-                    load_tile(xs[i], own.template aligned_window<once>(x, position + i * pitch));
+
+                    load_tile(xs[i], own.template whole_window<bounds_check::trusted, once>(
+                                         x, position + i * pitch));
                     if constexpr (WithResidual) {
-                        load_tile(residuals[i], own.template aligned_window<once>(
-                                                    residual, position + i * pitch));
+                        load_tile(residuals[i],
+                                  own.template whole_window<bounds_check::trusted, once>(
+                                      residual, position + i * pitch));
                     }
                 }
             });
@@ -157,7 +153,7 @@ struct RowKernel {
         }
         CK_TILE_DETAIL_NO_UNROLL
         for (; position < own.high; position += pitch) {
-            consume(position, load_any(own, job, position));
+            consume(position, load_any(own, job, position).tile());
         }
     }
 
@@ -173,23 +169,16 @@ struct RowKernel {
         position += position + vector <= own.low ? pitch : 0;
         CK_TILE_DETAIL_NO_UNROLL
         for (; position < own.high; position += pitch) {
-            const Vector values = plan.keeps ? kept.get(position) : load_any(own, job, position);
+            const Vector values =
+                (plan.keeps ? Packed(kept.get(position)) : load_any(own, job, position)).tile();
             if (WithResidual && job.sum.data != nullptr) {
-                store_tile(own.window(own.start(job.sum), position), values);
+                own.store(own.start(job.sum), position, values);
             }
-            const bool whole = own.is_whole(position);
-            const Vector output =
-                applied(op, result, values, [&](const T* columns) CK_TILE_DETAIL_FORCE_INLINE {
-                    const T* const start = columns + own.origin;
-                    return whole && misalignment<vector>(start) == 0
-                               ? load_tile(own.aligned_window(start, position))
-                               : load_tile(own.window(start, position));
-                });
-            if (whole) {
-                store_tile(own.aligned_window(y, position), output);
-            } else {
-                store_tile(own.window(y, position), output);
-            }
+            own.store(y, position,
+                      cast_tile<T>(op.apply(result, values,
+                                            [&](const T* columns) CK_TILE_DETAIL_FORCE_INLINE {
+                                                return own.load(columns + own.origin, position);
+                                            })));
         }
     }
 };

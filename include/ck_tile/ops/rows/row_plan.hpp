@@ -9,12 +9,10 @@ namespace ck_tile::detail {
 enum class row_link { cluster, to_workspace, from_workspace };
 
 struct row_limits {
-    index_t blocks;         ///< In a cluster.
-    index_t shared_rows;    ///< Rows to put in a block so that they share per-column vectors.
-    bool keeps;             ///< Whether the row is needed again.
-    index_t steps = 4;      ///< Vectors per thread to aim for...
-    index_t most_steps = 8; ///< ...and to allow before more blocks join in.
-    index_t threads = 256;
+    index_t steps;      ///< Vectors per thread to aim for...
+    index_t threads;    ///< ...with up to so many threads in a block...
+    index_t most_steps; ///< ...and to allow before more blocks join in...
+    index_t blocks = 1; ///< ...up to so many.
 };
 
 /// Thread t of part p takes the row's vectors (p * steps + s) * threads + t, for s below steps.
@@ -31,32 +29,34 @@ struct row_plan {
     index_t partials = 0; ///< Per row, in the workspace.
     void* workspace = nullptr;
 
-    CK_TILE_HOST row_plan(long_index_t m, long_index_t vectors, row_limits limits, void* scratch) {
-        const auto per_thread = [&](long_index_t count) {
-            return integer_divide_ceil(vectors, count);
-        };
-        constexpr index_t lanes = get_warp_size();
-        const auto wanted = static_cast<index_t>(min(per_thread(limits.steps), limits.threads));
+    CK_TILE_HOST row_plan(long_index_t m, long_index_t vectors, bool rereads, row_limits limits,
+                          void* scratch) {
+        // A row just past a round size takes one more step, not many more threads.
+        const long_index_t most = vectors - vectors / 32;
+        index_t blocks = static_cast<index_t>(
+            min(integer_divide_ceil(most, limits.threads * limits.most_steps), limits.blocks));
+        const auto wanted = static_cast<index_t>(
+            min(integer_divide_ceil(most, blocks * limits.steps), limits.threads));
         // Four lanes at least, for whole sectors and few cache lines per instruction.
+        constexpr index_t lanes = get_warp_size();
         threads = fast_divisor(
             wanted > lanes ? integer_least_multiple(wanted, lanes)
                            : next_power_of_two(max(wanted, static_cast<index_t>(min(vectors, 4)))));
-        index_t blocks = 1;
-        while (blocks < limits.blocks && per_thread(threads * blocks) > limits.most_steps) {
-            blocks *= 2;
+        const auto per_thread = [&](long_index_t parts_of_row) {
+            return integer_divide_ceil(vectors, threads * parts_of_row);
+        };
+        steps = static_cast<index_t>(per_thread(blocks));
+        rows = blocks > 1 ? 1 : max(256 / threads, 1);
+        while (rows > 1 && rows * threads > lanes && !fits_lds()) {
+            rows /= 2;
         }
-        steps = static_cast<index_t>(per_thread(threads * blocks));
-        rows = max(256 / threads, min(limits.shared_rows, most_threads / threads), 1);
-        if (rows > 1 && threads >= lanes && (m == 1 || !fits_lds())) {
-            rows = 1;
-        }
-        keeps = limits.keeps && fits_lds();
+        keeps = rereads && fits_lds();
 
-        if (!keeps && scratch != nullptr && steps > limits.most_steps &&
+        if (!keeps && scratch != nullptr && steps > 2 * limits.steps &&
             m * blocks < split_blocks / 2) {
             steps = static_cast<index_t>(
-                max(per_thread(threads * integer_divide_ceil(split_blocks, m)), limits.steps));
-            blocks = partials = static_cast<index_t>(per_thread(long_index_t{threads} * steps));
+                max(per_thread(integer_divide_ceil(split_blocks, m)), limits.steps));
+            blocks = partials = static_cast<index_t>(per_thread(steps));
             link = row_link::to_workspace;
             workspace = scratch;
         }

@@ -38,27 +38,61 @@ struct row_share {
         return position >= low && position + vector <= high;
     }
 
+    /// Whether there is also a vector's room on either side.
+    CK_TILE_DEVICE bool is_inner(index_t position) const {
+        return position >= low + vector && position + 2 * vector <= high;
+    }
+
     /// The address of position 0.
     template <typename Element>
     CK_TILE_DEVICE Element* start(strided_rows<Element> rows) const {
         return rows.data + (row * rows.stride + origin);
     }
 
-    /// An aligned vector, with no checks.
-    template <amd_buffer_coherence_enum Coherence = amd_buffer_coherence_enum::coherence_default,
+    /// A vector with no checks.
+    template <bounds_check Bounds = bounds_check::trusted,
+              amd_buffer_coherence_enum Coherence = amd_buffer_coherence_enum::coherence_default,
               typename Element>
-    CK_TILE_DEVICE auto aligned_window(Element* start, index_t position) const {
-        return vector_window<vector, vector, bounds_check::trusted>(
+    CK_TILE_DEVICE auto whole_window(Element* start, index_t position) const {
+        return vector_window<vector, vector, Bounds>(
             make_buffer_view<address_space_enum::global, Coherence>(start + position,
                                                                     long_index_t{vector}),
             number<0>{});
     }
-    /// Any vector, cut to the piece.
+    /// The elements of a vector that are in the piece, one by one.
     template <typename Element>
-    CK_TILE_DEVICE auto window(Element* start, index_t position) const {
-        return vector_window<vector>(
+    CK_TILE_DEVICE auto edge_window(Element* start, index_t position) const {
+        constexpr number<0> zero;
+        const auto piece = make_tensor_view(
             make_buffer_view<address_space_enum::global>(start + low, long_index_t{high - low}),
-            position - low);
+            make_naive_tensor_descriptor_packed(make_tuple(high - low)));
+        const auto padded =
+            transform_tensor_view(piece, make_tuple(make_pad_transform(high - low, zero, zero)),
+                                  tuple<sequence<0>>{}, tuple<sequence<0>>{});
+        return make_tile_window(with_bounds_check<bounds_check::trusted>(padded),
+                                own_vector<vector>::get_lengths(), {position - low},
+                                own_vector<vector>{});
+    }
+
+    /// Any vector, cut to the piece.
+    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE packed_vector<T, vector>
+    load(const T* start, index_t position) const {
+        if (misalignment<vector>(start) == 0 && is_whole(position)) {
+            return load_tile(whole_window(start, position));
+        }
+        if (is_inner(position)) {
+            return load_tile(whole_window<bounds_check::trusted_unaligned>(start, position));
+        }
+        return load_tile(edge_window(start, position));
+    }
+    template <typename Tile>
+    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void store(T* start, index_t position,
+                                                          const Tile& values) const {
+        if (misalignment<vector>(start) == 0 && is_whole(position)) {
+            store_tile(whole_window(start, position), values);
+        } else {
+            store_tile(edge_window(start, position), values);
+        }
     }
 };
 

@@ -3,8 +3,8 @@
 //   take(state, values, valid)        which adds the values whose valid(i) holds;
 //   finish(state, row, is_first)      the row's result; one thread of the row is its first;
 //   writes_rows, uses_columns         whether it has `apply`, and whether that calls `column`;
-//   apply(result, values, column)     which turns values into output. column(pointer) loads the
-//                                     matching vector of a per-column tensor.
+//   apply(result, values, column)     the output for a vector, in float. column(pointer) loads the
+//                                     matching packed_vector of a per-column tensor.
 #pragma once
 
 #include "ck_tile/core.hpp"
@@ -27,13 +27,21 @@ CK_TILE_DEVICE constexpr auto vector_window(Buffer buffer, Column column) {
                             {0}, own_vector<N>{});
 }
 
-/// The output for a vector. `load(pointer)` gives the matching one of a per-column tensor.
-template <typename Op, typename Result, typename Tile, typename Load>
-CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE Tile applied(const Op& op, const Result& result,
-                                                        const Tile& vector, Load load) {
-    auto values = cast_tile<float>(vector);
-    op.apply(result, values, [&](const auto* data) { return cast_tile<float>(load(data)); });
-    return cast_tile<typename Tile::DataType>(values);
-}
+/// A vector as whole words. One that comes from several branches would otherwise be taken apart in
+/// each of them, and so be waited for at once.
+template <typename T, index_t N>
+struct packed_vector {
+    using Tile = static_distributed_tensor<T, own_vector<N>>;
+    word<N * sizeof(T)> bits;
+
+    CK_TILE_DEVICE packed_vector(const Tile& tile) : bits(bit_cast<word<N * sizeof(T)>>(tile)) {}
+    CK_TILE_DEVICE Tile tile() const { return bit_cast<Tile>(bits); }
+
+    CK_TILE_DEVICE static packed_vector filled(float value) {
+        Tile tile;
+        set_tile(tile, value);
+        return tile;
+    }
+};
 
 } // namespace ck_tile::detail

@@ -47,6 +47,10 @@ CK_TILE_DEVICE std::uint32_t read_first_lane(std::uint32_t value, call_site site
 CK_TILE_DEVICE std::uint32_t shuffle(std::uint32_t value, std::uint32_t lane, call_site site) {
     return amd::ds_bpermute(lane * 4, value, site);
 }
+/// All lanes make the call.
+CK_TILE_DEVICE std::uint32_t shuffle_all(std::uint32_t value, std::uint32_t lane, call_site site) {
+    return shuffle(value, lane, site);
+}
 
 /// Waits until at most so many global, export and LDS instructions are pending.
 template <index_t Vm, index_t Exp, index_t Lgkm>

@@ -71,6 +71,15 @@ CK_TILE_DEVICE std::uint32_t shuffle(std::uint32_t value, std::uint32_t lane, ca
     }
 }
 
+/// All lanes make the call, and it waits for those that are still in a branch or loop.
+CK_TILE_DEVICE std::uint32_t shuffle_all(std::uint32_t value, std::uint32_t lane, call_site) {
+    if constexpr (pairs_warps) {
+        return pair_exchange(value, lane % 64);
+    } else {
+        return __shfl_sync(~0U, value, static_cast<int>(lane));
+    }
+}
+
 CK_TILE_DEVICE std::uint32_t read_first_lane(std::uint32_t value, call_site) {
     if constexpr (pairs_warps) {
         return pair_exchange(value, 0);
