@@ -285,6 +285,7 @@ template <typename View, typename Index, typename Word>
                                     Word values) {
     const observed_view erased(view);
     observed_transfer(kind, site, erased, shift, skips_pads, -1,
+                      // NOLINTNEXTLINE(bugprone-sizeof-expression): it may be one element
                       sizeof(Word) / sizeof(typename View::DataType))
         .instruction(index.data, lead, &values);
 }

@@ -82,6 +82,7 @@ struct tensor_view {
     template <typename V>
     static constexpr index_t width = detail::widest_access(sizeof(V)) / sizeof(DataType);
     template <typename V>
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): it may be one element
     static constexpr index_t num_words = sizeof(V) / sizeof(DataType) / width<V>;
     template <typename V>
     using words_of = array<detail::word<width<V> * sizeof(DataType)>, num_words<V>>;
