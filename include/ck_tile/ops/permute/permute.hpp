@@ -14,9 +14,9 @@ CK_TILE_HOST const char* launch_permute(const T* input, T* output, const permute
                                         hipStream_t stream) {
     constexpr index_t vector = 16 / sizeof(T);
     const long_index_t row = shape.dims[0].length;
-    const bool aligned = row % (2 * vector) == 0 && misalignment<vector>(input) == 0 &&
-                         misalignment<2 * vector>(output) == 0;
-    // A last dimension that stays in place needs no LDS if it is whole sectors, and 128 bytes long.
+    const bool aligned =
+        row % vector == 0 && misalignment<vector>(input) == 0 && misalignment<vector>(output) == 0;
+    // A last dimension that stays in place needs no LDS if it is whole vectors, and 128 bytes long.
     if (shape.rank == 1 || (shape.dims[0].strides[1] == 1 && aligned && row >= 8 * vector)) {
         StridedMapKernel<map_steps, element_wise::PassThrough, T, T>::launch(stream, shape, {},
                                                                              output, input);

@@ -3,6 +3,8 @@
 
 #include "ck_tile/ops/permute/merged_shape.hpp"
 
+#include <algorithm>
+
 namespace ck_tile::detail {
 
 /// What the kernel needs to know about the tiles, which are boxes of one size.
@@ -63,8 +65,8 @@ class box_planner {
     }
 
     /// Lengthens the shorter run until neither fits any longer. Ragged output rows share sectors
-    /// with other blocks, so they get `ragged_weight` times the length.
-    CK_TILE_HOST box_layout plan(index_t ragged_weight = 2) {
+    /// with other blocks, so they get several times the length.
+    CK_TILE_HOST box_layout plan(index_t ragged_weight = 5) {
         array<bool, 2> open(true, true);
         while (open[out] || open[in]) {
             const run_shape runs[] = {run_of(out), run_of(in)};
@@ -219,8 +221,15 @@ class box_planner {
         box.swizzle_shift = max(twos, 3);
         box.swizzle_mask = ((1 << min(twos, 3)) - 1) * vector_;
 
-        // Blocks that run together write neighbouring parts of the output.
-        for (index_t d = 0; d < shape_.rank; ++d) {
+        // Blocks that run together touch neighbouring memory, on whichever side is nearer.
+        array<index_t, max_operand_rank> nearest_first = order_[out];
+        const auto distance = [&](index_t d) {
+            return min(stride(out, d), stride(in, d)) * extents_[d];
+        };
+        std::stable_sort(nearest_first.begin(), nearest_first.begin() + shape_.rank,
+                         [&](index_t a, index_t b) { return distance(a) < distance(b); });
+        for (index_t k = 0; k < shape_.rank; ++k) {
+            const index_t d = nearest_first[k];
             const long_index_t boxes = integer_divide_ceil(length(d), extents_[d]);
             if (boxes > 1) {
                 box.grid.push({fast_divisor(as_index(boxes)), extents_[d], length(d) - extents_[d],
