@@ -7,11 +7,6 @@
 
 namespace ck_tile::detail {
 
-#ifdef TUNE
-inline void (*tune_limits)(row_limits&) = nullptr;
-inline bool tune_narrow = true;
-#endif
-
 template <typename T>
 CK_TILE_HOST bool has_aligned_rows(strided_rows<T> rows, long_index_t m) {
     constexpr index_t vector = 16 / sizeof(T);
@@ -29,26 +24,21 @@ CK_TILE_HOST const char* launch_wide_rows(const row_job<T>& job, const Op& op, h
     const index_t lead_mask = aligned ? 0 : (job.n >= 1024 ? 2 : 1) * vector - 1;
     const long_index_t vectors = integer_divide_ceil(job.n + lead_mask, vector);
 
-    row_limits limits = Op::writes_rows ? row_limits{8, 512, 8} : row_limits{16, 256, 64};
-#ifdef TUNE
-    if (tune_limits)
-        tune_limits(limits);
-#endif
-    if (vectors > long_index_t{limits.threads} * limits.most_steps) {
-        limits.blocks = max_cluster_size<Kernel, row_job<T>, Op, row_plan>();
-    }
-    row_plan plan(job.m, vectors, Op::writes_rows, limits, workspace);
+    const index_t blocks = vectors > row_plan::one_block(Op::writes_rows)
+                               ? max_cluster_size<Kernel, row_job<T>, Op, row_plan>()
+                               : 1;
+    row_plan plan(job.m, vectors, Op::writes_rows, blocks, workspace);
     plan.lead_mask = lead_mask;
 
     const auto launch = [&] {
         const tile_launch shape{integer_divide_ceil(job.m, plan.rows) * plan.parts,
-                                plan.rows * plan.threads, plan.keeps ? plan.row_bytes() : 0,
+                                plan.rows * plan.threads, plan.kept * plan.step_bytes(),
                                 plan.link == row_link::cluster ? index_t{plan.parts} : 1};
         launch_tiles<Kernel>(stream, shape, job, op, plan);
     };
     launch();
     if (plan.link == row_link::cluster) {
-        return plan.parts > 1 ? "cluster" : plan.keeps || !Op::writes_rows ? "block" : "two reads";
+        return plan.parts > 1 ? "cluster" : "block";
     }
     plan.link = row_link::from_workspace;
     plan.parts = fast_divisor(Op::writes_rows ? plan.partials : 1);
@@ -86,14 +76,11 @@ CK_TILE_HOST const char* launch_rows(const row_arguments& arguments, const row_j
     const bool dense = job.x.stride == job.n && (!Op::writes_rows || job.y.stride == job.n);
     const bool aligned = job.n % Narrow::vector == 0 && has_aligned_rows(job.x, job.m) &&
                          (!Op::writes_rows || has_aligned_rows(job.y, job.m));
-#ifdef TUNE
-    if (tune_narrow)
-#endif
-        if (dense && !aligned && job.n <= Narrow::most_columns) {
-            const typename Narrow::plan plan(static_cast<index_t>(job.n));
-            launch_tiles<Narrow>(stream, integer_divide_ceil(job.m, plan.rows), job, op, plan);
-            return "narrow";
-        }
+    if (dense && !aligned && job.n <= Narrow::most_columns) {
+        const typename Narrow::plan plan(static_cast<index_t>(job.n));
+        launch_tiles<Narrow>(stream, integer_divide_ceil(job.m, plan.rows), job, op, plan);
+        return "narrow";
+    }
     return launch_wide_rows<false>(job, op, stream, scratch);
 }
 

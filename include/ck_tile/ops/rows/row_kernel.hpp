@@ -1,5 +1,5 @@
 // The kernel of every row-wise operator: reduce the row, then map it. Each row slides so that the
-// output's vectors are aligned, and waits in LDS between the two passes if it fits.
+// output's vectors are aligned, and waits in LDS between the two passes as far as it fits.
 #pragma once
 
 #include "ck_tile/ops/reduce/group_reduce.hpp"
@@ -58,10 +58,12 @@ struct RowKernel {
     /// Where the thread's row waits. Each thread reads back only what it wrote.
     struct kept_row {
         T* data;
+        index_t end;
 
         CK_TILE_DEVICE kept_row(const share& own, const row_plan& plan)
             : data(static_cast<T*>(get_dynamic_lds()) +
-                   (get_thread_id() - own.thread) * plan.steps * vector) {}
+                   (get_thread_id() - own.thread) * plan.kept * vector),
+              end(plan.kept * plan.threads * vector) {}
 
         CK_TILE_DEVICE auto view(index_t position) const {
             return with_bounds_check<bounds_check::trusted>(
@@ -102,7 +104,7 @@ struct RowKernel {
         const kept_row kept(own, plan);
         const auto consume = [&](index_t position,
                                  const Vector& values) CK_TILE_DETAIL_FORCE_INLINE {
-            if (Op::writes_rows && plan.keeps) {
+            if (Op::writes_rows && position < kept.end) {
                 kept.put(position, values);
             }
             const auto floats = cast_tile<float>(values).get_thread_buffer();
@@ -170,7 +172,8 @@ struct RowKernel {
         CK_TILE_DETAIL_NO_UNROLL
         for (; position < own.high; position += pitch) {
             const Vector values =
-                (plan.keeps ? Packed(kept.get(position)) : load_any(own, job, position)).tile();
+                (position < kept.end ? Packed(kept.get(position)) : load_any(own, job, position))
+                    .tile();
             if (WithResidual && job.sum.data != nullptr) {
                 own.store(own.start(job.sum), position, values);
             }
