@@ -13,13 +13,17 @@ function(ck_tile_add_compile_test name)
     set_tests_properties(${name} PROPERTIES LABELS compile)
 endfunction()
 
-# Every header compiles on its own, on the back ends that it serves.
-set(foreign_to_cpu "/arch/nvidia/|/arch/amd/instructions")
-set(foreign_to_hip "/arch/nvidia/|/emulator/")
-set(foreign_to_cuda "/arch/amd/|/emulator/")
+# Each header that users include by name compiles on its own. The rest compile as parts of these.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/include"
      "${PROJECT_SOURCE_DIR}/include/*.hpp")
-list(FILTER headers EXCLUDE REGEX "${foreign_to_${ck_tile_backend}}")
+set(named
+    "^ck/[^/]+/[^/]+$" "^ck/(library|wrapper)/(utility|utils|operations)/" "^ck_tile/(ops/)?[^/]+$"
+    "/(config|arch|integer|integral_constant|math|coordinate_transform|container_helper)\\.hpp"
+    "/(type_traits|load_tile|store_tile|tile_window|tile_window_linear|null_.*|tensor_layout)\\.hpp"
+    "/host/(hip_check_error|kernel_launch|host_tensor|stream_config|device_memory|arg_parser)\\.hpp"
+    "/host/(check_err|fill|explain|reference/reference_.*)\\.hpp" "/batched_transpose_[^/]+$")
+list(JOIN named "|" named)
+list(FILTER headers INCLUDE REGEX "${named}")
 foreach(header IN LISTS headers)
     ck_tile_add_compile_test(header/${header} ${check} -include ${header}
                              "${CMAKE_CURRENT_SOURCE_DIR}/build/empty.cpp")
@@ -88,9 +92,11 @@ foreach(source IN LISTS sources)
 endforeach()
 list(REMOVE_DUPLICATES targets)
 
+add_custom_target(googletests)
 foreach(target IN LISTS targets)
     ck_tile_add_googletest(${target} ${${target}_sources})
-    if(ck_tile_other_warp_size AND target MATCHES "^test_(core_arch|core_tensor|reduce|permute|ops)")
+    add_dependencies(googletests ${target})
+    if(ck_tile_other_warp_size AND target MATCHES "^test_(core_arch|core_tensor|reduce|rows|permute|ops)")
         set(other ${target}_warp${ck_tile_other_warp_size})
         ck_tile_add_googletest(${other} ${${target}_sources})
         target_compile_definitions(${other} PRIVATE CK_TILE_WARP_SIZE=${ck_tile_other_warp_size})
