@@ -15,7 +15,7 @@ SYNC = re.compile(
 
 
 def write_switchable_headers(directory):
-    """Copies the headers, with each such statement skipped if $SKIP is its place. Yields the places."""
+    """Copies the headers so that $SKIP names a statement to skip. Yields those names."""
     for kernels in KERNELS:
         for path in sorted((ROOT / kernels).rglob("*.hpp")):
             name = path.relative_to(ROOT / kernels.split("/")[0])

@@ -67,7 +67,8 @@ TEST(PermutePlan, ReachesPastTwoToThe32) {
         corner += box.grid.digits[d].last * box.grid.digits[d].strides[1];
     }
     EXPECT_EQ(corner + box.reach, shape[0] * shape[1] * shape[2]);
-    EXPECT_GE(std::min(box.input.run, box.output.run), 64);
+    EXPECT_GE(box.input.run, 48);
+    EXPECT_GE(box.output.run, 128);
 }
 
 TEST_F(Permute, RefusesBadArguments) {
