@@ -226,8 +226,10 @@ class box_planner {
         const auto distance = [&](index_t d) {
             return min(stride(out, d), stride(in, d)) * extents_[d];
         };
-        std::stable_sort(nearest_first.begin(), nearest_first.begin() + shape_.rank,
-                         [&](index_t a, index_t b) { return distance(a) < distance(b); });
+        std::sort(nearest_first.begin(), nearest_first.begin() + shape_.rank,
+                  [&](index_t a, index_t b) {
+                      return distance(a) != distance(b) ? distance(a) < distance(b) : a < b;
+                  });
         for (index_t k = 0; k < shape_.rank; ++k) {
             const index_t d = nearest_first[k];
             const long_index_t boxes = integer_divide_ceil(length(d), extents_[d]);
