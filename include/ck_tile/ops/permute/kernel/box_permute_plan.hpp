@@ -3,8 +3,6 @@
 
 #include "ck_tile/ops/permute/merged_shape.hpp"
 
-#include <algorithm>
-
 namespace ck_tile::detail {
 
 /// What the kernel needs to know about the tiles, which are boxes of one size.
@@ -222,14 +220,17 @@ class box_planner {
         box.swizzle_mask = ((1 << min(twos, 3)) - 1) * vector_;
 
         // Blocks that run together touch neighbouring memory, on whichever side is nearer.
-        array<index_t, max_operand_rank> nearest_first = order_[out];
+        array<index_t, max_operand_rank> nearest_first;
         const auto distance = [&](index_t d) {
             return min(stride(out, d), stride(in, d)) * extents_[d];
         };
-        std::sort(nearest_first.begin(), nearest_first.begin() + shape_.rank,
-                  [&](index_t a, index_t b) {
-                      return distance(a) != distance(b) ? distance(a) < distance(b) : a < b;
-                  });
+        for (index_t d = 0; d < shape_.rank; ++d) {
+            index_t nearer = 0;
+            for (index_t other = 0; other < shape_.rank; ++other) {
+                nearer += distance(other) < distance(d) + (other < d ? 1 : 0) ? 1 : 0;
+            }
+            nearest_first[nearer] = d;
+        }
         for (index_t k = 0; k < shape_.rank; ++k) {
             const index_t d = nearest_first[k];
             const long_index_t boxes = integer_divide_ceil(length(d), extents_[d]);
