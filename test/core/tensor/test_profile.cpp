@@ -34,12 +34,13 @@ void expect_profile(index_t pitch, const std::string& sectors, const std::string
     run_warps<StridedRows<Vector>>(2, data.data(), pitch);
     const std::string report = detail::emulator::profile::of_program().take_report();
     const std::string width = ", " + std::to_string(4 * Vector) + " bytes a lane, ";
-    for (const std::string& line :
-         {": global load" + width + sectors + " of each sector used (2 instructions)",
-          ": LDS store" + width + banks + " bank conflicts (2 instructions)",
-          ": LDS load" + width + banks + " bank conflicts (2 instructions)"}) {
+    const auto expect = [&](const std::string& access, const std::string& quality) {
+        const std::string line = access + width + quality + " (2 instructions)";
         EXPECT_NE(report.find(line), std::string::npos) << line << '\n' << report;
-    }
+    };
+    expect(": global load", sectors + " of each sector used");
+    expect(": LDS store", banks + " bank conflicts");
+    expect(": LDS load", banks + " bank conflicts");
     EXPECT_NE(report.find(__FILE__ ":"), std::string::npos);
 }
 
