@@ -35,6 +35,12 @@ struct write_history {
 
     /// Records a write, and returns the one that it conflicts with, if any.
     const stamp* write(const stamp& now, const access& made, const shadow_span& span) {
+        if (last.phase == 0) {
+            span.take_values_of(made);
+            atomic = made.kind == access_kind::atomic;
+            last = now;
+            return nullptr;
+        }
         // An update that is not atomic agrees with nothing.
         const bool agrees =
             made.kind == access_kind::atomic
@@ -51,7 +57,7 @@ struct write_history {
         } else if (!agrees && earlier.races(now)) {
             return &earlier;
         }
-        changed |= last.phase != 0 && !agrees;
+        changed |= !agrees;
         changed_in_phase = last.same_phase(now) && (changed_in_phase || !agrees);
         atomic = made.kind == access_kind::atomic;
         last = now;

@@ -5,6 +5,8 @@
 #include "ck_tile/emulator/check/lds_arrays.hpp"
 #include "ck_tile/emulator/runtime.hpp"
 
+#include <algorithm>
+#include <cstring>
 #include <dlfcn.h>
 
 namespace ck_tile::detail::emulator {
@@ -62,10 +64,16 @@ class memory_map {
     }
 
   private:
+    /// Writes two bytes, and then doubles them.
     static void wipe(const region& array) {
-        for (std::uintptr_t address = array.begin; array.is_array && address < array.end;
-             ++address) {
-            *reinterpret_cast<unsigned char*>(address) = unwritten(address);
+        auto* const bytes = reinterpret_cast<unsigned char*>(array.begin);
+        const std::size_t size = array.is_array ? array.end - array.begin : 0;
+        for (std::size_t done = 0; done < size; done += done < 2 ? 1 : done) {
+            if (done < 2) {
+                bytes[done] = unwritten(array.begin + done);
+            } else {
+                std::memcpy(bytes + done, bytes, std::min(done, size - done));
+            }
         }
     }
 

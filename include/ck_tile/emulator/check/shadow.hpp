@@ -23,7 +23,22 @@ struct shadow_span {
     bool holds_values_of(const access& store) const {
         return std::memcmp(values, given_by(store), bytes) == 0;
     }
-    void take_values_of(const access& store) const { std::memcpy(values, given_by(store), bytes); }
+    void take_values_of(const access& store) const {
+        // Constant sizes make plain moves.
+        switch (bytes) {
+        case 16:
+            std::memcpy(values, given_by(store), 16);
+            break;
+        case 4:
+            std::memcpy(values, given_by(store), 4);
+            break;
+        case 2:
+            std::memcpy(values, given_by(store), 2);
+            break;
+        default:
+            std::memcpy(values, given_by(store), bytes);
+        }
+    }
 
   private:
     const char* given_by(const access& store) const {
