@@ -37,6 +37,11 @@ add_test(NAME example/tile_example_explain
          COMMAND python3 "${PROJECT_SOURCE_DIR}/test/example/test_explain.py"
                  $<TARGET_FILE:tile_example_explain>)
 
+# What script/run-examples builds.
+add_custom_target(first_examples)
+add_dependencies(first_examples test_copy tile_example_add tile_example_batched_transpose
+                 tutorial_copy tutorial_transpose tile_example_explain)
+
 # PyTorch builds the extension. This target checks its kernels where there is no PyTorch.
 add_library(pytorch_kernels OBJECT EXCLUDE_FROM_ALL)
 ck_tile_kernel_sources(pytorch_kernels pytorch/kernels.cu)

@@ -17,5 +17,5 @@ configure() {
     "$root/script/install-deps" "$target" "${groups[@]}"
     mkdir -p "${CK_TILE_BUILD_DIR:=$root/build}"
     cd "$CK_TILE_BUILD_DIR" || exit
-    "$root/script/cmake-ck-dev.sh" "$root" "$target" "$@"
+    "$root/script/cmake-ck-dev.sh" "$root" "$target" -DCK_TILE_UNITY_TESTS=ON "$@"
 }

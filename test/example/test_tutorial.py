@@ -31,8 +31,8 @@ class Tutorial(unittest.TestCase):
         plain = {k: v for k, v in os.environ.items() if not k.startswith("CK_TILE_")}
         with tempfile.TemporaryDirectory() as directory:
             Path(directory, "bin").symlink_to(BIN)
-            for session in "".join(blocks("console")).split("$ ")[1:]:
-                command, *shown = session.splitlines()
+            for shown_run in "".join(blocks("console")).split("$ ")[1:]:
+                command, *shown = shown_run.splitlines()
                 result = subprocess.run(
                     command,
                     shell=True,
@@ -43,7 +43,7 @@ class Tutorial(unittest.TestCase):
                     check=False,
                 )
                 printed = (result.stdout + result.stderr).replace(f"{ROOT}/", "").splitlines()
-                self.assertEqual(result.returncode != 0, "error:" in session, command)
+                self.assertEqual(result.returncode != 0, "error:" in shown_run, command)
                 for line in shown:
                     self.assertIn(line, printed, command)
             picture = Path(directory, "tutorial.svg").read_bytes()
