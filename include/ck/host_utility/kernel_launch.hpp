@@ -30,7 +30,6 @@ float launch_and_time_kernel(const StreamConfig& config, void (*kernel)(Params..
                                         config.cold_niters_, config.nrepeat_};
     return ck_tile::launch_kernel(timing, [&](const ck_tile::stream_config&) {
         ck_tile::detail::arch::launch(kernel, grid, block, lds_bytes, config.stream_id_, args...);
-        hip_check_error(hipGetLastError(), "cannot launch the kernel");
     });
 }
 
