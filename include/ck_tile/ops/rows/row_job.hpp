@@ -108,8 +108,8 @@ class row_arguments {
 
 } // namespace detail
 
-/// The workspace that speeds up a row-wise operator on a few very long rows: at most 48 KiB. It is
-/// never required.
+/// The workspace that speeds up a row-wise operator on a few very long rows: at most 48 KiB. Only a
+/// row past 2 GiB can need it.
 CK_TILE_HOST std::size_t row_workspace_bytes(long_index_t m, long_index_t n) {
     return m > 0 && m < detail::split_blocks / 2 && n >= 8192 ? 16 * (detail::split_blocks + m) : 0;
 }
