@@ -26,6 +26,8 @@ TEST_F(Permute, PicksItsKernelByRule) {
     EXPECT_EQ(check_permute<T>({{128, 2, 3, 128}, {3, 2, 1, 0}}), "boxes");
     EXPECT_EQ(check_permute<T>({{2, 2, 24, 6, 8, 24}, {4, 1, 5, 0, 3, 2}}), "boxes");
     EXPECT_EQ(check_permute<T>({{2, 3, 347, 3, 5}, {1, 0, 2, 4, 3}, 1, 9}), "boxes");
+    EXPECT_EQ(check_permute<T>({{331, 3, 47}, {1, 2, 0}}), "transpose");
+    EXPECT_EQ(check_permute<T>({{2, 331, 129}, {0, 2, 1}, 1, 3}), "transpose");
     EXPECT_EQ(check_permute<T>({{3, 2, 20011}, {1, 0, 2}}), "boxes");
 }
 

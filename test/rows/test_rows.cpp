@@ -29,7 +29,16 @@ struct Shape {
 std::vector<Shape> shapes() {
     std::vector<Shape> all{{1, 1},
                            {9000, 1},
+                           {5000, 2},
                            {700, 3},
+                           {300, 32},
+                           {200, 65},
+                           {130, 127},
+                           {37, 72},
+                           {37, 200},
+                           {5, 2100},
+                           {2, 24576},
+                           {2, 90000},
                            {300, 8},
                            {70, 49},
                            {33, 255},
@@ -44,7 +53,8 @@ std::vector<Shape> shapes() {
                            {3, 8200, 1, 0, 0, 3},
                            {3, 40001},
                            {1, is_emulated() ? 70001 : 1000003},
-                           {3, is_emulated() ? 70001 : 1000003, 0, 0, 1, 1, true}};
+                           {3, is_emulated() ? 140001 : 2000003, 0, 0, 1, 1, true},
+                           {5, is_emulated() ? 140000 : 2000000, 0, 0, 0, 0, true}};
     std::mt19937 random(5);
     for (int i = 0; i < (is_emulated() ? 10 : 60); ++i) {
         const auto below = [&](unsigned limit) {
@@ -217,7 +227,7 @@ TEST_F(Rows, SoftmaxOfAMaskedRowInPlace) {
 template <typename T, bool Centred>
 const char* expect_norm(const Shape& s, device_workspace workspace, float centre, double relative,
                         double absolute) {
-    const bool adds = s.n % 3 == 2;
+    const bool adds = s.n % 3 == 2, scales = s.m % 4 != 2, shifts = Centred && s.m % 3 != 1;
     const Matrix<T> x(s, false, noise(3, centre, 1)), y(s, true, {}), sum({s.m, s.n}, true, {});
     const Matrix<T> residual({s.m, s.n}, false, noise(4, 0, 1));
     const Matrix<T> gamma({1, s.n, 0, 0, s.y_gap}, false, noise(5, 0, 1)),
@@ -227,8 +237,8 @@ const char* expect_norm(const Shape& s, device_workspace workspace, float centre
                             .y = y.data(),
                             .m = s.m,
                             .n = s.n,
-                            .gamma = gamma.data(),
-                            .beta = Centred ? beta.data() : nullptr,
+                            .gamma = scales ? gamma.data() : nullptr,
+                            .beta = shifts ? beta.data() : nullptr,
                             .epsilon = 0.01F,
                             .x_stride = x.stride,
                             .y_stride = y.stride,
@@ -266,7 +276,8 @@ const char* expect_norm(const Shape& s, device_workspace workspace, float centre
             doubles row = input(i);
             const double c = centre_of(i), factor = factor_of(i);
             for (long_index_t k = 0; k < s.n; ++k) {
-                row[k] = (row[k] - c) * factor * factors[k] + (Centred ? offsets[k] : 0);
+                row[k] =
+                    (row[k] - c) * factor * (scales ? factors[k] : 1) + (shifts ? offsets[k] : 0);
             }
             return row;
         },
@@ -300,6 +311,30 @@ TEST_F(Rows, LayernormWithALargeMean) {
     }
 }
 
+TEST_F(Rows, LayernormWithAnOutlierFirst) {
+    constexpr long_index_t n = 60000;
+    std::vector<float> row(n, 1.0F / 3);
+    row[0] = 1e4F;
+    const DeviceVector<float> x(row), inv_std(1, 0.0F);
+    layernorm(
+        norm_args<float>{.x = x.data(), .y = x.data(), .m = 1, .n = n, .inv_std = inv_std.data()});
+    EXPECT_NEAR(inv_std.read()[0] * (1e4 - 1.0 / 3) * std::sqrt(n - 1.0) / n, 1, 2e-5);
+}
+
+TEST_F(Rows, StatisticsMayLieBetweenRows) {
+    const DeviceVector<float> x({1, 3, 0, 0, 5, 9});
+    layernorm(norm_args<float>{.x = x.data(),
+                               .y = x.data(),
+                               .m = 2,
+                               .n = 2,
+                               .epsilon = 0,
+                               .x_stride = 4,
+                               .y_stride = 4,
+                               .mean = x.data() + 2});
+    EXPECT_EQ(x.read()[2], 2);
+    EXPECT_EQ(x.read()[3], 7);
+}
+
 TEST(RowArguments, AreRefusedByName) {
     static float memory[64];
     const auto expect = [](void (*change)(norm_args<float>&), const std::string& text) {
@@ -318,6 +353,11 @@ TEST(RowArguments, AreRefusedByName) {
     expect([](args& a) { a.x_stride = 7; }, "x_stride must be");
     expect([](args& a) { a.y = memory + 1; }, "y overlaps x");
     expect([](args& a) { a.gamma = memory + 40; }, "gamma overlaps y");
+    expect([](args& a) { a.mean = memory + 15; }, "mean overlaps x");
+    expect([](args& a) { a.inv_std = memory + 31; }, "inv_std overlaps y");
+    expect([](args& a) { a.mean = memory + 20, a.inv_std = memory + 21; }, "mean overlaps inv_std");
+    expect([](args& a) { a.gamma = memory + 16, a.mean = memory + 23; }, "mean overlaps gamma");
+    expect([](args& a) { a.residual = memory, a.beta = a.sum = memory + 16; }, "beta overlaps sum");
     expect([](args& a) { a.sum = memory; }, "sum needs a residual");
     expect([](args& a) { a.epsilon = NAN; }, "epsilon");
     expect([](args& a) { a.m = a.n = 1 << 20; }, "x is limited to 1 TiB");

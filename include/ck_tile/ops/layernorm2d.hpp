@@ -6,44 +6,51 @@
 namespace ck_tile {
 namespace detail {
 
-/// The mean is pivot + rest, where the pivot follows it as closely as a float can. Distances are
-/// taken from the pivot, so a large mean costs no precision.
+/// Distances are taken from a pivot, so a large mean costs no precision. The pivot starts as an
+/// element, and moves to the mean of what is there before each step that joins much more to it.
 struct alignas(16) centred_moments {
     static constexpr bool is_centred = true;
-    float count, pivot, rest, squares;
+    float count, pivot, sum, squares;
+
+    CK_TILE_DEVICE centred_moments about(float point) const {
+        const float shift = pivot - point, moved = sum + count * shift;
+        return {count, point, moved, squares + shift * (sum + moved)};
+    }
+    CK_TILE_DEVICE float mean() const {
+        return pivot + sum * arch::quick_reciprocal(__builtin_fmaxf(count, 1));
+    }
+    CK_TILE_DEVICE centred_moments settled() const { return about(mean()); }
 
     CK_TILE_DEVICE centred_moments merge(centred_moments other) const {
-        const float total = count + other.count;
-        const float distance = (other.pivot - pivot) + (other.rest - rest);
-        const float shift = distance * other.count * arch::quick_reciprocal(total);
-        return count == 0 ? other
-                          : centred_moments{total, pivot, rest + shift,
-                                            squares + other.squares + shift * count * distance};
+        other = other.about(count == 0 ? other.pivot : pivot);
+        return {count + other.count, other.pivot, sum + other.sum, squares + other.squares};
     }
 
-    template <index_t N, typename Valid>
-    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void take(const thread_buffer<float, N>& values,
-                                                         Valid valid) {
-        float first = 0, taken = 0;
-        CK_TILE_DETAIL_UNROLL
-        for (index_t i = N - 1; i >= 0; --i) {
-            first = valid(i) ? values[i] : first;
-            taken += valid(i) ? 1 : 0;
+    /// The first lane has elements if any has.
+    CK_TILE_DEVICE centred_moments across(lane_group lanes) const {
+        if (lanes.size == 1) {
+            return *this;
         }
-        const float next = count == 0 ? first : pivot + rest;
-        rest = count == 0 ? 0 : rest - (next - pivot);
-        pivot = next;
+        const centred_moments own = about(lanes.first(mean()));
+        const auto all =
+            lanes.fold(array<float, 3>{own.count, own.sum, own.squares}, [](auto a, auto b) {
+                return array<float, 3>{a[0] + b[0], a[1] + b[1], a[2] + b[2]};
+            });
+        return {all[0], own.pivot, all[1], all[2]};
+    }
 
-        float sum = count * rest, square_sum = sum * rest;
+    template <index_t N>
+    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void take(const thread_buffer<float, N>& values) {
+        pivot = count == 0 ? values[0] : pivot;
+        count += N;
+        float part = 0;
         CK_TILE_DETAIL_UNROLL
         for (index_t i = 0; i < N; ++i) {
-            const float distance = valid(i) ? values[i] - pivot : 0;
+            const float distance = values[i] - pivot;
             sum += distance;
-            square_sum += distance * distance;
+            part += distance * distance;
         }
-        count += taken;
-        rest = sum * arch::quick_reciprocal(count);
-        squares += square_sum - sum * rest;
+        squares += part;
     }
 };
 

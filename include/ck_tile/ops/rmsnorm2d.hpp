@@ -8,20 +8,21 @@ namespace detail {
 
 struct raw_moments {
     static constexpr bool is_centred = false;
-    static constexpr float pivot = 0, rest = 0;
+    static constexpr float pivot = 0, sum = 0;
     float squares;
 
     CK_TILE_DEVICE raw_moments merge(raw_moments other) const { return {squares + other.squares}; }
+    CK_TILE_DEVICE raw_moments across(lane_group lanes) const { return {lanes.sum(squares)}; }
+    CK_TILE_DEVICE raw_moments settled() const { return *this; }
 
-    template <index_t N, typename Valid>
-    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void take(const thread_buffer<float, N>& values,
-                                                         Valid valid) {
-        float sum = 0;
+    template <index_t N>
+    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void take(const thread_buffer<float, N>& values) {
+        float part = 0;
         CK_TILE_DETAIL_UNROLL
         for (index_t i = 0; i < N; ++i) {
-            sum += valid(i) ? values[i] * values[i] : 0;
+            part += values[i] * values[i];
         }
-        squares += sum;
+        squares += part;
     }
 };
 

@@ -11,7 +11,8 @@ struct softmax_op {
     struct alignas(8) State {
         float peak, sum;
     };
-    static constexpr bool writes_rows = true, uses_columns = false;
+    static constexpr bool writes_rows = true;
+    static constexpr index_t columns = 0;
 
     CK_TILE_DEVICE static float exp_of(float x) { return arch::quick_exp2(x * 1.44269504F); }
 
@@ -20,18 +21,23 @@ struct softmax_op {
         const float peak = __builtin_fmaxf(a.peak, b.peak);
         return {peak, a.sum * exp_of(a.peak - peak) + b.sum * exp_of(b.peak - peak)};
     }
+    CK_TILE_DEVICE State across(State state, lane_group lanes) const {
+        const float peak =
+            lanes.fold(state.peak, [](float a, float b) { return __builtin_fmaxf(a, b); });
+        return {peak, lanes.sum(state.sum * exp_of(state.peak - peak))};
+    }
 
-    template <index_t N, typename Valid>
+    template <index_t N>
     CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void
-    take(State& state, const thread_buffer<float, N>& values, Valid valid) const {
+    take(State& state, const thread_buffer<float, N>& values) const {
         float peak = state.peak, sum = 0;
         CK_TILE_DETAIL_UNROLL
         for (index_t i = 0; i < N; ++i) {
-            peak = valid(i) ? __builtin_fmaxf(peak, values[i]) : peak;
+            peak = __builtin_fmaxf(peak, values[i]);
         }
         CK_TILE_DETAIL_UNROLL
         for (index_t i = 0; i < N; ++i) {
-            sum += valid(i) ? exp_of(values[i] - peak) : 0;
+            sum += exp_of(values[i] - peak);
         }
         state = {peak, state.sum * exp_of(state.peak - peak) + sum};
     }
@@ -41,12 +47,8 @@ struct softmax_op {
         return {state.peak, arch::quick_reciprocal(state.sum)};
     }
 
-    template <typename Tile, typename Column>
-    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE auto apply(State row, const Tile& vector,
-                                                          Column) const {
-        auto values = cast_tile<float>(vector);
-        tile_elementwise_inout([=](float& x) { x = exp_of(x - row.peak) * row.sum; }, values);
-        return values;
+    CK_TILE_DEVICE float apply(State row, float x, float, float) const {
+        return exp_of(x - row.peak) * row.sum;
     }
 };
 

@@ -42,12 +42,14 @@ enum class bounds_check {
     /// Both of the above.
     trusted_per_element,
     /// As trusted, for loads at any alignment. The aligned 16-byte words that a vector overlaps
-    /// must
-    /// lie inside its allocation.
+    /// must lie inside its allocation.
     trusted_unaligned,
 };
 
 namespace detail {
+
+/// For a load by pointer that should leave the first cache to other data. Only NVIDIA heeds it.
+inline constexpr auto read_once = static_cast<amd_buffer_coherence_enum>(4);
 
 template <bounds_check Bounds>
 inline constexpr bool is_trusted = Bounds >= bounds_check::trusted;

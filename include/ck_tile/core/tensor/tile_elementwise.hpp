@@ -29,10 +29,29 @@ struct convert_to {
     }
 };
 
+template <typename T, index_t N>
+CK_TILE_DEVICE thread_buffer<float, N> widened(const thread_buffer<T, N>& values) {
+    thread_buffer<float, N> result;
+    if constexpr (std::is_same_v<T, bf16_t> && N % 2 == 0) {
+        // Compilers do not see that the upper half of a pair needs only a mask.
+        const auto pairs = bit_cast<array<std::uint32_t, N / 2>>(values);
+        CK_TILE_DETAIL_UNROLL
+        for (index_t i = 0; i < N / 2; ++i) {
+            result.data[2 * i] = bit_cast<float>(pairs[i] << 16);
+            result.data[2 * i + 1] = bit_cast<float>(pairs[i] & 0xFFFF0000);
+        }
+    } else {
+        CK_TILE_DETAIL_UNROLL
+        for (index_t i = 0; i < N; ++i) {
+            result.data[i] = type_convert<float>(values.data[i]);
+        }
+    }
+    return result;
+}
+
 template <typename Y, typename Tile>
 concept widens_in_pairs =
-    std::is_same_v<Y, float> && std::is_same_v<typename Tile::DataType, bf16_t> &&
-    Tile::get_thread_buffer_size() % 2 == 0;
+    std::is_same_v<Y, float> && std::is_same_v<typename Tile::DataType, bf16_t>;
 
 } // namespace detail
 
@@ -72,16 +91,9 @@ CK_TILE_DEVICE constexpr auto tile_elementwise_in([[maybe_unused]] F&& f,
 template <typename T, typename Tile>
 CK_TILE_DEVICE constexpr auto cast_tile(const Tile& tile) {
     if constexpr (detail::widens_in_pairs<T, Tile>) {
-        // Compilers do not see that the upper half of a pair needs only a mask.
-        constexpr index_t count = Tile::get_thread_buffer_size() / 2;
-        const auto pairs = bit_cast<array<std::uint32_t, count>>(tile.thread_buf_);
         CK_TILE_DETAIL_CHECK(use_tiles(tile));
         static_distributed_tensor<float, typename Tile::StaticTileDistribution> result;
-        CK_TILE_DETAIL_UNROLL
-        for (index_t i = 0; i < count; ++i) {
-            result.thread_buf_.data[2 * i] = bit_cast<float>(pairs[i] << 16);
-            result.thread_buf_.data[2 * i + 1] = bit_cast<float>(pairs[i] & 0xFFFF0000);
-        }
+        result.thread_buf_ = detail::widened(tile.thread_buf_);
         return result;
     } else {
         return tile_elementwise_in(detail::convert_to<T>{}, tile);

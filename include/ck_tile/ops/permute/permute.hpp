@@ -1,6 +1,7 @@
 // The permute as one host function, which picks the kernel.
 #pragma once
 
+#include "ck_tile/ops/batched_transpose/kernel/staged_transpose_kernel.hpp"
 #include "ck_tile/ops/elementwise/functors.hpp"
 #include "ck_tile/ops/elementwise/kernel/strided_map_kernel.hpp"
 #include "ck_tile/ops/permute/kernel/box_permute_kernel.hpp"
@@ -23,6 +24,16 @@ CK_TILE_HOST const char* launch_permute(const T* input, T* output, const permute
         return shape.rank == 1 ? "copy" : "rows";
     }
     const box_layout box = BoxPermuteKernel<T>::planner(shape, input, output).plan();
+    const long_index_t width = shape.dims[1].length, matrix = row * width;
+    if (!box.output.aligned && shape.dims[1].strides[1] == 1 && shape.dims[0].strides[1] == width &&
+        shape.rank <= 3 && min(row, width) >= 128) {
+        const transpose_job<T> job{input, output, box.elements / matrix, row, width};
+        if (const staged_plan<T> plan(job); plan.output == staged_output::rows) {
+            launch_tiles<StagedTransposeKernel<T, staged_output::rows>>(stream, plan.grid.size(),
+                                                                        job, plan);
+            return "transpose";
+        }
+    }
     launch_tiles<BoxPermuteKernel<T>>(stream, box.tiles, box, input, output);
     return "boxes";
 }

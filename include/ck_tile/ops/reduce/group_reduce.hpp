@@ -6,34 +6,52 @@
 namespace ck_tile {
 namespace detail {
 
-/// Over each `lanes` neighbours, a power of two.
-template <typename T, typename Merge>
-CK_TILE_DEVICE T butterfly(T value, Merge merge, index_t lanes, call_site site) {
-    CK_TILE_DETAIL_NO_UNROLL
-    for (index_t distance = 1; distance < lanes; distance *= 2) {
-        value = merge(value, across_lanes(value, [=](std::uint32_t word) {
-                          return arch::shuffle_all(word, get_lane_id() ^ distance, site);
-                      }));
+/// Each `size` neighbouring lanes, a power of two. All lanes of the warp make each call.
+struct lane_group {
+    index_t size;
+    call_site site;
+
+    template <typename T>
+    CK_TILE_DEVICE T read(T value, index_t lane) const {
+        return across_lanes(
+            value, [&](std::uint32_t word) { return arch::shuffle_all(word, lane, site); });
     }
-    return value;
-}
+    CK_TILE_DEVICE float first(float value) const { return read(value, get_lane_id() & -size); }
 
-} // namespace detail
+    template <index_t Distance = 1, typename T, typename Merge>
+    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE T fold(T value, Merge merge) const {
+        if constexpr (Distance < get_warp_size()) {
+            if (Distance < size) {
+                return fold<2 * Distance>(merge(value, read(value, get_lane_id() ^ Distance)),
+                                          merge);
+            }
+        }
+        return value;
+    }
+    CK_TILE_DEVICE float sum(float value) const {
+        return fold(value, [](float a, float b) { return a + b; });
+    }
+};
 
-/// Gives each thread the merge of its group's values. A group is `threads` consecutive threads, a
-/// power of two up to the warp size or else whole warps, in each of the `blocks` of the launch's
-/// cluster. All threads must call it, in a 1-D block. T has 4, 8 or 16 bytes, and `merge` is
-/// commutative. The order is fixed, so results repeat.
 template <typename T, typename Merge>
-CK_TILE_DEVICE T group_reduce(T value, T identity, Merge merge, index_t threads, index_t blocks = 1,
-                              detail::call_site site = detail::here()) {
+struct plain_reduction {
+    T start;
+    Merge merge;
+    CK_TILE_DEVICE T identity() const { return start; }
+    CK_TILE_DEVICE T across(T value, lane_group lanes) const { return lanes.fold(value, merge); }
+};
+
+/// group_reduce, for an `op` with identity(), merge(a, b) and across(value, lane_group).
+template <typename T, typename Op>
+CK_TILE_DEVICE T reduce_group(T value, const Op& op, index_t threads, index_t blocks,
+                              call_site site = here()) {
     constexpr index_t lanes = get_warp_size();
-    value = detail::butterfly(value, merge, min(threads, lanes), site);
+    value = op.across(value, {min(threads, lanes), site});
     if (threads <= lanes && blocks == 1) {
         return value;
     }
-    if (threads < lanes || (blocks > 1 && !detail::arch::has_clusters)) {
-        detail::stop("a group of several blocks needs whole warps, and a chip with clusters");
+    if (threads < lanes || (blocks > 1 && !arch::has_clusters)) {
+        stop("a group of several blocks needs whole warps, and a chip with clusters");
     }
 
     constexpr number<1024 / lanes> most;
@@ -58,25 +76,24 @@ CK_TILE_DEVICE T group_reduce(T value, T identity, Merge merge, index_t threads,
         width *= 2;
     }
     const auto gather = [&](auto read) {
-        T part = identity;
+        T part = op.identity();
         CK_TILE_DETAIL_NO_UNROLL
         for (index_t i = get_lane_id() & (width - 1); i < count; i += width) {
-            part = merge(part, read(i));
+            part = op.merge(part, read(i));
         }
         return part;
     };
     // The second barrier keeps the LDS until all have read it.
-    if constexpr (detail::arch::has_clusters) {
+    if constexpr (arch::has_clusters) {
         if (blocks > 1) {
-            detail::arch::cluster_barrier<true>();
+            arch::cluster_barrier<true>();
             value = gather([&](index_t i) {
                 const index_t rank = i & ((1 << rank_bits) - 1);
-                return rank < blocks
-                           ? detail::arch::cluster_read(of_warps + first + (i >> rank_bits), rank)
-                           : identity;
+                return rank < blocks ? arch::cluster_read(of_warps + first + (i >> rank_bits), rank)
+                                     : op.identity();
             });
-            value = detail::butterfly(value, merge, width, site);
-            detail::arch::cluster_barrier<false>();
+            value = op.across(value, {width, site});
+            arch::cluster_barrier<false>();
             return value;
         }
     }
@@ -84,7 +101,20 @@ CK_TILE_DEVICE T group_reduce(T value, T identity, Merge merge, index_t threads,
     value = gather(
         [&](index_t i) { return view.template get_vectorized_elements<T>(slot(first + i)); });
     block_sync_lds();
-    return detail::butterfly(value, merge, width, site);
+    return op.across(value, {width, site});
+}
+
+} // namespace detail
+
+/// Gives each thread the merge of its group's values. A group is `threads` consecutive threads, a
+/// power of two up to the warp size or else whole warps, in each of the `blocks` of the launch's
+/// cluster. All threads must call it, in a 1-D block. T has 4, 8 or 16 bytes, and `merge` is
+/// commutative. The order is fixed, so results repeat.
+template <typename T, typename Merge>
+CK_TILE_DEVICE T group_reduce(T value, T identity, Merge merge, index_t threads, index_t blocks = 1,
+                              detail::call_site site = detail::here()) {
+    return detail::reduce_group(value, detail::plain_reduction<T, Merge>{identity, merge}, threads,
+                                blocks, site);
 }
 
 } // namespace ck_tile

@@ -9,22 +9,26 @@ namespace detail {
 template <typename Y, typename Reduction>
 struct reduce_rows_op {
     using State = float;
-    static constexpr bool writes_rows = false, uses_columns = false;
+    static constexpr bool writes_rows = false;
+    static constexpr index_t columns = 0;
 
     Y* y;
     Reduction op;
 
     CK_TILE_DEVICE float identity() const { return op.template GetIdentityValue<float>(); }
     CK_TILE_DEVICE float merge(float a, float b) const { return combine_partials(op, a, b); }
+    CK_TILE_DEVICE float across(float state, lane_group lanes) const {
+        return lanes.fold(state, [&](float a, float b) { return merge(a, b); });
+    }
 
     /// The vector is reduced first, which keeps a long sum accurate.
-    template <index_t N, typename Valid>
+    template <index_t N>
     CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void
-    take(float& state, const thread_buffer<float, N>& values, Valid valid) const {
+    take(float& state, const thread_buffer<float, N>& values) const {
         float part = identity();
         CK_TILE_DETAIL_UNROLL
         for (index_t i = 0; i < N; ++i) {
-            part = valid(i) ? op(part, values[i]) : part;
+            part = op(part, values[i]);
         }
         state = merge(state, part);
     }

@@ -10,44 +10,60 @@ namespace ck_tile::detail {
 template <typename T>
 CK_TILE_HOST bool has_aligned_rows(strided_rows<T> rows, long_index_t m) {
     constexpr index_t vector = 16 / sizeof(T);
-    return misalignment<vector>(rows.data) == 0 && (m == 1 || rows.stride % vector == 0);
+    return rows.data == nullptr ||
+           (misalignment<vector>(rows.data) == 0 && (m == 1 || rows.stride % vector == 0));
 }
 
-template <bool WithResidual, typename T, typename Op>
-CK_TILE_HOST const char* launch_wide_rows(const row_job<T>& job, const Op& op, hipStream_t stream,
-                                          void* workspace) {
-    using Kernel = RowKernel<T, Op, WithResidual>;
+/// Whether gamma and beta start at a multiple of N elements.
+template <index_t N, typename Op>
+CK_TILE_HOST bool has_aligned_columns([[maybe_unused]] const Op& op) {
+    if constexpr (Op::columns > 0) {
+        return misalignment<N>(op.gamma) == 0 && misalignment<N>(op.beta) == 0;
+    } else {
+        return true;
+    }
+}
+
+/// `aligned` says that the rows of x and y start so.
+template <bool Aligned, typename T, typename Op>
+CK_TILE_HOST const char* launch_wide_rows(const row_job<T>& job, const Op& op, bool aligned,
+                                          hipStream_t stream, void* workspace) {
+    using Kernel = RowKernel<T, Op, Aligned>;
     constexpr index_t vector = Kernel::vector;
-    const bool aligned =
-        Op::writes_rows ? has_aligned_rows(job.y, job.m) : has_aligned_rows(job.x, job.m);
-    // A long row starts at a whole sector, and a short one at a whole vector.
-    const index_t lead_mask = aligned ? 0 : (job.n >= 1024 ? 2 : 1) * vector - 1;
-    const long_index_t vectors = integer_divide_ceil(job.n + lead_mask, vector);
+    // Margins give unaligned loads their room.
+    const index_t margin =
+        Op::writes_rows && !Aligned && (!aligned || Op::columns > 0) ? vector : 0;
+    const long_index_t vectors = max(job.n - 2 * margin, 0) / vector;
 
     const index_t blocks = vectors > row_plan::one_block(Op::writes_rows)
                                ? max_cluster_size<Kernel, row_job<T>, Op, row_plan>()
                                : 1;
     row_plan plan(job.m, vectors, Op::writes_rows, blocks, workspace);
-    plan.lead_mask = lead_mask;
+    if (long_index_t{plan.steps} * plan.threads > 1 << 27) {
+        throw std::invalid_argument(
+            "without a workspace, a block's share of a row is limited to 2 GiB");
+    }
+    // The body of a long row starts at a whole sector.
+    plan.lead_mask = (aligned || job.n < 1024 ? 1 : 2) * vector - 1;
+    plan.margin = margin;
 
     const auto launch = [&] {
         const tile_launch shape{integer_divide_ceil(job.m, plan.rows) * plan.parts,
                                 plan.rows * plan.threads, plan.kept * plan.step_bytes(),
-                                plan.link == row_link::cluster ? index_t{plan.parts} : 1};
+                                plan.link == row_link::cluster ? plan.parts : 1};
         launch_tiles<Kernel>(stream, shape, job, op, plan);
     };
     launch();
     if (plan.link == row_link::cluster) {
         return plan.parts > 1 ? "cluster" : "block";
     }
-    plan.link = row_link::from_workspace;
-    plan.parts = fast_divisor(Op::writes_rows ? plan.partials : 1);
+    plan.follow(job.m, Op::writes_rows ? vectors : 0);
     launch();
     return "split";
 }
 
 /// Returns the name of the method.
-template <bool MayAddResidual = false, typename T, typename Op>
+template <typename T, typename Op>
 CK_TILE_HOST const char* launch_rows(const row_arguments& arguments, const row_job<T>& job,
                                      const Op& op, hipStream_t stream, device_workspace workspace) {
     static_assert(any_float<T> && (sizeof(T) == 2 || sizeof(T) == 4),
@@ -66,22 +82,27 @@ CK_TILE_HOST const char* launch_rows(const row_arguments& arguments, const row_j
     if (job.m == 0 || job.n == 0) {
         return "none";
     }
-    if constexpr (MayAddResidual) {
-        if (job.residual.data != nullptr) {
-            return launch_wide_rows<true>(job, op, stream, scratch);
-        }
-    }
 
     using Narrow = NarrowRowKernel<T, Op>;
     const bool dense = job.x.stride == job.n && (!Op::writes_rows || job.y.stride == job.n);
-    const bool aligned = job.n % Narrow::vector == 0 && has_aligned_rows(job.x, job.m) &&
-                         (!Op::writes_rows || has_aligned_rows(job.y, job.m));
-    if (dense && !aligned && job.n <= Narrow::most_columns) {
-        const typename Narrow::plan plan(static_cast<index_t>(job.n));
+    const bool aligned = has_aligned_rows(job.x, job.m) && has_aligned_rows(job.y, job.m);
+    if (dense && job.residual.data == nullptr &&
+        job.n <= (aligned ? 7 * Narrow::vector : Narrow::most_columns)) {
+        const T* const start = Op::writes_rows ? job.y.data : job.x.data;
+        const typename Narrow::plan plan(static_cast<index_t>(job.n),
+                                         misalignment<Narrow::vector>(start) == 0 &&
+                                             has_aligned_columns<4>(op));
         launch_tiles<Narrow>(stream, integer_divide_ceil(job.m, plan.rows), job, op, plan);
         return "narrow";
     }
-    return launch_wide_rows<false>(job, op, stream, scratch);
+    // Only with gamma and beta does a second kernel gain enough to be worth compiling.
+    if constexpr (Op::columns > 0) {
+        if (aligned && job.n % Narrow::vector == 0 && has_aligned_columns<Narrow::vector>(op) &&
+            has_aligned_rows(job.residual, job.m) && has_aligned_rows(job.sum, job.m)) {
+            return launch_wide_rows<true>(job, op, aligned, stream, scratch);
+        }
+    }
+    return launch_wide_rows<false>(job, op, aligned, stream, scratch);
 }
 
 } // namespace ck_tile::detail

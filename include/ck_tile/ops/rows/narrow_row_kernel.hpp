@@ -1,5 +1,5 @@
-// Dense rows that are short and not whole vectors. A block copies a run of them to LDS in aligned
-// vectors, works on them there, and copies the run out.
+// Dense rows that are too short for a few threads to read in vectors. A block copies a run of them
+// to LDS in aligned vectors, works on them there, and copies the run out.
 #pragma once
 
 #include "ck_tile/ops/reduce/group_reduce.hpp"
@@ -15,15 +15,37 @@ struct NarrowRowKernel {
     static constexpr index_t capacity = 4 * kBlockSize * vector;
     static constexpr index_t most_columns = capacity / 16;
 
-    /// `threads` to a row, and `rows` to a block.
     struct plan {
-        index_t threads = 1, rows;
+        index_t threads = 1; ///< To a row.
+        index_t rows;        ///< To a block.
+        index_t spread = 1;  ///< Neighbouring groups of threads take rows this far apart.
+        bool in_fours;       ///< Whether each four columns are aligned, in LDS, gamma and beta.
 
-        CK_TILE_HOST explicit plan(index_t n) {
-            while (kBlockSize / threads * n > capacity - vector) {
+        CK_TILE_HOST plan(index_t n, bool is_aligned) : in_fours(is_aligned && n % 4 == 0) {
+            constexpr index_t room = capacity - vector;
+            while (kBlockSize / threads * n > room) {
                 threads *= 2;
             }
-            rows = (capacity - vector) / n / (kBlockSize / threads) * (kBlockSize / threads);
+            // A last round that leaves many threads idle is not worth its time.
+            const index_t at_once = kBlockSize / threads;
+            rows = min(room / n, (room / n + at_once / 4) & -at_once);
+            for (index_t odd = 3, fewest = conflicts(n, 1); fewest > 2 && odd < 16; odd += 2) {
+                if (const index_t found = conflicts(n, odd); found < fewest) {
+                    fewest = found;
+                    spread = odd;
+                }
+            }
+        }
+
+        /// The most of 32 lanes that start in one bank of LDS.
+        CK_TILE_HOST index_t conflicts(index_t n, index_t apart) const {
+            array<index_t, 32> in_bank;
+            index_t most = 0;
+            for (index_t lane = 0; lane < 32; ++lane) {
+                const index_t row = lane / threads * apart % (kBlockSize / threads);
+                most = max(most, ++in_bank[(row * n + lane % threads * 4) * sizeof(T) / 4 % 32]);
+            }
+            return most;
         }
     };
 
@@ -52,12 +74,28 @@ struct NarrowRowKernel {
         store_tile(staged, load_tile(run_of(job.x.data)));
         block_sync_lds();
 
-        const index_t thread = get_thread_id() & (by.threads - 1),
-                      at_once = kBlockSize / by.threads;
-        const index_t local = get_thread_id() / by.threads;
-        CK_TILE_DETAIL_NO_UNROLL
-        for (index_t row = local; row - local < rows; row += at_once) {
-            work_on(lds + lead + row * n, row < rows ? n : 0, first + row, op, thread, by.threads);
+        // With a constant width, little is left of a row's fixed cost.
+        const auto work_on_tiny = [&](auto width) CK_TILE_DETAIL_FORCE_INLINE {
+            CK_TILE_DETAIL_NO_UNROLL
+            for (index_t row = get_thread_id(); row < rows; row += kBlockSize) {
+                work_on({lds + lead + row * width, width, 0, 1, false}, first + row, op);
+            }
+        };
+        if (n == 1) {
+            work_on_tiny(number<1>{});
+        } else if (n == 2) {
+            work_on_tiny(number<2>{});
+        } else if (n == 3) {
+            work_on_tiny(number<3>{});
+        } else {
+            const index_t at_once = kBlockSize / by.threads;
+            const index_t local = get_thread_id() / by.threads * by.spread & (at_once - 1);
+            CK_TILE_DETAIL_NO_UNROLL
+            for (index_t row = local; row - local < rows; row += at_once) {
+                work_on({lds + lead + row * n, row < rows ? n : 0,
+                         get_thread_id() & (by.threads - 1), by.threads, by.in_fours},
+                        first + row, op);
+            }
         }
         if constexpr (Op::writes_rows) {
             block_sync_lds();
@@ -66,55 +104,60 @@ struct NarrowRowKernel {
     }
 
   private:
-    static constexpr index_t width = 4;
-    using Vector = static_distributed_tensor<T, own_vector<width>>;
     using State = typename Op::State;
 
-    /// Lanes differ in how long they loop, so these are each thread's own accesses, not a warp's.
-    CK_TILE_DEVICE static void work_on(T* data, index_t n, long_index_t row, const Op& op,
-                                       index_t thread, index_t threads) {
-        const auto view =
-            make_naive_tensor_view_packed<address_space_enum::lds>(data, make_tuple(n));
-        const auto at = [&](index_t column) {
-            return make_tensor_coordinate(view.desc_, {column});
-        };
-        const auto read = [&](index_t column) {
-            Vector values;
-            static_for<0, width, 1>{}([&](index_t i) {
-                if (column + i < n) {
-                    values.get_thread_buffer()[i] =
-                        view.template get_vectorized_elements<T>(at(column + i));
-                }
-            });
-            return values;
-        };
+    /// A row in LDS, as one of its threads sees it.
+    struct staged_row {
+        T* data;
+        index_t n, thread, threads;
+        bool in_fours;
 
-        State state = op.identity();
-        CK_TILE_DETAIL_NO_UNROLL
-        for (index_t column = thread * width; column < n; column += threads * width) {
-            op.take(state, cast_tile<float>(read(column)).get_thread_buffer(),
-                    [=](index_t i) { return i == 0 || column + i < n; });
-        }
-        state = butterfly(state, [&](State a, State b) { return op.merge(a, b); }, threads, here());
-
-        if constexpr (Op::writes_rows) {
-            const auto result = op.finish(state, row, thread == 0 && n > 0);
+        /// Calls f(column, width) for the thread's pieces. The last thread takes the remainder.
+        template <typename F>
+        CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void for_each(F f) const {
             CK_TILE_DETAIL_NO_UNROLL
-            for (index_t column = thread * width; column < n; column += threads * width) {
-                const Vector values =
-                    cast_tile<T>(op.apply(result, read(column), [&](const T* columns) {
-                        return packed_vector<T, width>(load_tile(vector_window<width, 1>(
-                            make_buffer_view<address_space_enum::global>(columns, long_index_t{n}),
-                            column)));
-                    }));
-                static_for<0, width, 1>{}([&](index_t i) {
-                    if (column + i < n) {
-                        view.set_vectorized_elements(at(column + i), values.get_thread_buffer()[i]);
-                    }
-                });
+            for (index_t column = thread * 4; column + 4 <= n; column += threads * 4) {
+                f(column, number<4>{});
             }
+            if (thread == threads - 1 && (n & 2) != 0) {
+                f(n & -4, number<2>{});
+            }
+            if (thread == threads - 1 && (n & 1) != 0) {
+                f(n - 1, number<1>{});
+            }
+        }
+
+        template <address_space_enum Space, index_t N>
+        CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE row_vector<T, N> load(const T* from) const {
+            return N == 4 && in_fours ? row_vector<T, N>::template load<Space>(from)
+                                      : row_vector<T, N>::template gather<Space>(from);
+        }
+    };
+
+    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE static void work_on(staged_row own, long_index_t row,
+                                                                   const Op& op) {
+        constexpr auto lds = address_space_enum::lds;
+        State state = op.identity();
+        own.for_each([&]<index_t N>(index_t column, number<N>) CK_TILE_DETAIL_FORCE_INLINE {
+            op.take(state, own.template load<lds, N>(own.data + column).floats());
+        });
+        state = op.across(state, {own.threads, here()});
+
+        const bool is_first = own.thread == 0 && own.n > 0;
+        if constexpr (Op::writes_rows) {
+            const auto result = op.finish(state, row, is_first);
+            const column_source<T> source(op, 0);
+            own.for_each([&]<index_t N>(index_t column, number<N>) CK_TILE_DETAIL_FORCE_INLINE {
+                const column_values<Op, row_vector<T, N>> columns(source, [&](const T* data) {
+                    return own.template load<address_space_enum::global, N>(data + column);
+                });
+                T* const place = own.data + column;
+                const auto y = columns.apply(op, result, own.template load<lds, N>(place));
+                N == 4 && own.in_fours ? y.template store<lds>(place)
+                                       : y.template scatter<lds>(place);
+            });
         } else {
-            op.finish(state, row, thread == 0 && n > 0);
+            op.finish(state, row, is_first);
         }
     }
 };

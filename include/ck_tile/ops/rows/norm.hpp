@@ -25,12 +25,12 @@ struct norm_args {
 
 namespace detail {
 
-/// Moments is the state: it has merge and take, a mean of `pivot + rest`, and the `squares` about
-/// it.
+/// Moments is the state: the `sum` and the `squares` of the distances from a `pivot`.
 template <typename T, typename Moments>
 struct norm_op {
     using State = Moments;
-    static constexpr bool writes_rows = true, uses_columns = true;
+    static constexpr bool writes_rows = true;
+    static constexpr index_t columns = Moments::is_centred ? 2 : 1;
 
     const T *gamma, *beta;
     float *mean, *inv_std;
@@ -42,40 +42,29 @@ struct norm_op {
 
     CK_TILE_DEVICE State identity() const { return {}; }
     CK_TILE_DEVICE State merge(State a, State b) const { return a.merge(b); }
-    template <typename Values, typename Valid>
-    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void take(State& state, const Values& values,
-                                                         Valid valid) const {
-        state.take(values, valid);
+    CK_TILE_DEVICE State across(State state, lane_group lanes) const { return state.across(lanes); }
+    CK_TILE_DEVICE State settle(State state) const { return state.settled(); }
+    template <typename Values>
+    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void take(State& state, const Values& values) const {
+        state.take(values);
     }
 
     CK_TILE_DEVICE scaling finish(State state, long_index_t row, bool is_first) const {
-        const float factor = arch::quick_rsqrt(state.squares * per_column + epsilon);
+        const float rest = state.sum * per_column;
+        const float variance = state.squares * per_column - rest * rest;
+        const float factor = arch::quick_rsqrt((variance < 0 ? 0 : variance) + epsilon);
         if (is_first && mean != nullptr) {
-            mean[row] = state.pivot + state.rest;
+            mean[row] = state.pivot + rest;
         }
         if (is_first && inv_std != nullptr) {
             inv_std[row] = factor;
         }
-        return {state.pivot, factor, -state.rest * factor};
+        return {state.pivot, factor, -rest * factor};
     }
 
-    template <typename Tile, typename Column>
-    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE auto apply(scaling row, const Tile& vector,
-                                                          Column column) const {
-        // Both loads start before either is needed.
-        using packed = decltype(column(gamma));
-        const packed factors = gamma != nullptr ? column(gamma) : packed::filled(1);
-        const packed offsets =
-            Moments::is_centred && beta != nullptr ? column(beta) : packed::filled(0);
-        auto values = cast_tile<float>(vector);
-        tile_elementwise_inout(
-            [=](float& x, float factor, float offset) {
-                x = Moments::is_centred
-                        ? ((x - row.pivot) * row.factor + row.offset) * factor + offset
-                        : x * row.factor * factor;
-            },
-            values, cast_tile<float>(factors.tile()), cast_tile<float>(offsets.tile()));
-        return values;
+    CK_TILE_DEVICE float apply(scaling row, float x, float factor, float offset) const {
+        return Moments::is_centred ? ((x - row.pivot) * row.factor + row.offset) * factor + offset
+                                   : x * row.factor * factor;
     }
 };
 
@@ -93,15 +82,25 @@ CK_TILE_HOST const char* launch_norm(const char* name, const norm_args<T>& a, hi
     given.require(a.sum == nullptr || a.residual != nullptr, "sum", "needs a residual");
     given.require(Moments::is_centred || a.beta == nullptr, "beta", "must be null");
     given.require(Moments::is_centred || a.mean == nullptr, "mean", "must be null");
-    given.require_outside("gamma", given.pointer("gamma", a.gamma), a.n, "y", job.y);
-    given.require_outside("beta", given.pointer("beta", a.beta), a.n, "y", job.y);
-    const norm_op<T, Moments> op{a.gamma,
-                                 a.beta,
-                                 given.pointer("mean", a.mean),
-                                 given.pointer("inv_std", a.inv_std),
-                                 a.epsilon,
-                                 1.0F / static_cast<float>(max(a.n, 1))};
-    return launch_rows<true>(given, job, op, stream, workspace);
+    const auto outside_outputs = [&](const char* argument, const auto* data, long_index_t count) {
+        given.require_outside(argument, given.pointer(argument, data), count, "y", job.y);
+        given.require_outside(argument, data, count, "sum", job.sum);
+    };
+    const auto statistic = [&](const char* argument, const float* data) {
+        outside_outputs(argument, data, a.m);
+        given.require_outside(argument, data, a.m, "x", job.x);
+        given.require_outside(argument, data, a.m, "residual", job.residual);
+        given.require_disjoint(argument, data, a.m, "gamma", a.gamma, a.n);
+        given.require_disjoint(argument, data, a.m, "beta", a.beta, a.n);
+    };
+    outside_outputs("gamma", a.gamma, a.n);
+    outside_outputs("beta", a.beta, a.n);
+    statistic("mean", a.mean);
+    statistic("inv_std", a.inv_std);
+    given.require_disjoint("mean", a.mean, a.m, "inv_std", a.inv_std, a.m);
+    const norm_op<T, Moments> op{a.gamma,   a.beta,    a.mean,
+                                 a.inv_std, a.epsilon, 1.0F / static_cast<float>(max(a.n, 1))};
+    return launch_rows(given, job, op, stream, workspace);
 }
 
 } // namespace detail

@@ -44,10 +44,11 @@ class row_arguments {
         require(n >= 0, "n", "must not be negative");
     }
 
-    CK_TILE_HOST void require(bool holds, const std::string& argument,
-                              const std::string& rule) const {
+    CK_TILE_HOST void require(bool holds, const char* argument, const char* rule,
+                              const char* other = "", const char* suffix = " ") const {
         if (!holds) {
-            throw std::invalid_argument(std::string(name_) + ": " + argument + ' ' + rule);
+            throw std::invalid_argument(std::string(name_) + ": " + argument + suffix + rule +
+                                        other);
         }
     }
 
@@ -63,8 +64,7 @@ class row_arguments {
     template <typename T>
     CK_TILE_HOST strided_rows<T> rows(const char* argument, T* data, long_index_t stride,
                                       bool required = false) const {
-        require(stride == -1 || stride >= n_, std::string(argument) + "_stride",
-                "must be -1 or at least n");
+        require(stride == -1 || stride >= n_, argument, "must be -1 or at least n", "", "_stride ");
         const strided_rows<T> given{pointer(argument, data, required),
                                     stride == -1 || m_ == 1 ? n_ : stride};
         require(1.0 * sizeof(T) * m_ * given.stride <= 0x1p40, argument, "is limited to 1 TiB");
@@ -87,18 +87,34 @@ class row_arguments {
         const bool in_step =
             output.stride == input.stride &&
             ((may_be_same && distance == 0) || (column >= n_ && column + n_ <= input.stride));
-        require(disjoint || in_step, argument, std::string("overlaps ") + other);
+        require(disjoint || in_step, argument, "overlaps ", other);
     }
 
-    /// The `count` elements at `data` lie before or after the rows.
+    template <typename T, typename U>
+    CK_TILE_HOST void require_disjoint(const char* argument, const T* data, long_index_t count,
+                                       const char* other, const U* others,
+                                       long_index_t other_count) const {
+        const auto begin = reinterpret_cast<std::uintptr_t>(data),
+                   first = reinterpret_cast<std::uintptr_t>(others);
+        require(begin == 0 || first == 0 || m_ == 0 || n_ == 0 ||
+                    begin + count * sizeof(T) <= first || first + other_count * sizeof(U) <= begin,
+                argument, "overlaps ", other);
+    }
+
+    /// The `count` elements at `data` lie before or after the rows, or in the gap between two.
     template <typename T, typename U>
     CK_TILE_HOST void require_outside(const char* argument, const T* data, long_index_t count,
                                       const char* other, strided_rows<U> rows) const {
-        const auto begin = reinterpret_cast<std::uintptr_t>(data),
-                   first = reinterpret_cast<std::uintptr_t>(rows.data);
-        require(data == nullptr || m_ == 0 || n_ == 0 || begin + count * sizeof(T) <= first ||
-                    first + ((m_ - 1) * rows.stride + n_) * sizeof(U) <= begin,
-                argument, std::string("overlaps ") + other);
+        if (rows.data != nullptr && m_ > 0 && n_ > 0) {
+            const long_index_t size = sizeof(U),
+                               distance = reinterpret_cast<std::intptr_t>(data) -
+                                          reinterpret_cast<std::intptr_t>(rows.data);
+            // The first row that ends after `data`.
+            const long_index_t row =
+                distance < n_ * size ? 0 : (distance / size - n_) / rows.stride + 1;
+            require_disjoint(argument, data, count, other,
+                             row < m_ ? rows.data + row * rows.stride : nullptr, n_);
+        }
     }
 
   private:

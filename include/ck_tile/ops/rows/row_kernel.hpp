@@ -1,37 +1,37 @@
-// The kernel of every row-wise operator: reduce the row, then map it. Each row slides so that the
-// output's vectors are aligned, and waits in LDS between the two passes as far as it fits.
+// The kernel of every row-wise operator: reduce the row, then map it. A thread takes its vectors in
+// chunks. Between the two passes one chunk waits in registers and some in LDS; the rest is read
+// again.
 #pragma once
 
 #include "ck_tile/ops/reduce/group_reduce.hpp"
 #include "ck_tile/ops/rows/row_share.hpp"
+#include "ck_tile/ops/rows/row_vector.hpp"
 
 namespace ck_tile::detail {
 
-template <typename T, typename Op, bool WithResidual>
+/// With Aligned, every row of every tensor is whole, aligned vectors.
+template <typename T, typename Op, bool Aligned>
 struct RowKernel {
     static constexpr index_t kBlockSize = row_plan::most_threads;
     static constexpr index_t kMinBlocks = 2;
     static constexpr index_t vector = 16 / sizeof(T);
-    /// The loads that a thread has in flight.
-    static constexpr index_t batch = WithResidual ? 2 : 4;
 
     CK_TILE_DEVICE void operator()(index_t tile, const row_job<T>& job, const Op& op,
                                    const row_plan& plan) const {
-        const share own(tile, job, plan,
-                        Op::writes_rows ? strided_rows<const T>{job.y.data, job.y.stride} : job.x);
+        const row_share<T, Aligned> own(
+            tile, job, plan,
+            Op::writes_rows ? strided_rows<const T>{job.y.data, job.y.stride} : job.x);
+        worker work{job, op, plan, own, plan.threads * vector, {}, {}};
+
         State* const partials = static_cast<State*>(plan.workspace) + own.row * plan.partials;
-        State state = op.identity();
-        if (plan.link == row_link::from_workspace) {
-            CK_TILE_DETAIL_NO_UNROLL
-            for (index_t i = own.thread; i < plan.partials; i += plan.threads) {
-                state = op.merge(state, partials[i]);
-            }
-        } else {
-            reduce_pass(own, job, op, plan, state);
+        const bool is_reduced = plan.link == row_link::from_workspace;
+        State state = work.read(!is_reduced);
+        CK_TILE_DETAIL_NO_UNROLL
+        for (index_t i = own.thread; is_reduced && i < plan.partials; i += plan.threads) {
+            state = op.merge(state, partials[i]);
         }
-        state = group_reduce(
-            state, op.identity(), [&](State a, State b) { return op.merge(a, b); }, plan.threads,
-            plan.link == row_link::cluster ? index_t{plan.parts} : 1);
+        state =
+            reduce_group(state, op, plan.threads, plan.link == row_link::cluster ? plan.parts : 1);
 
         const bool is_first = own.thread == 0 && own.exists;
         if (plan.link == row_link::to_workspace) {
@@ -39,151 +39,192 @@ struct RowKernel {
                 partials[own.part] = state;
             }
         } else if constexpr (Op::writes_rows) {
-            map_pass(own, job, op, plan, op.finish(state, own.row, is_first && own.part == 0));
+            work.write(op.finish(state, own.row, is_first && own.part == 0));
         } else {
             op.finish(state, own.row, is_first && own.part == 0);
         }
     }
 
   private:
-    /// Past the first cache, which the per-column tensors need.
-    static constexpr auto once = Op::uses_columns ? amd_buffer_coherence_enum::glc
-                                                  : amd_buffer_coherence_enum::coherence_default;
-    using share = row_share<T>;
     using State = typename Op::State;
-    using Vector = static_distributed_tensor<T, own_vector<vector>>;
-    using Packed = packed_vector<T, vector>;
-    using Buffer = thread_buffer<T, vector>;
+    using Vector = row_vector<T, vector>;
+    using Scalar = row_vector<T, 1>;
+    static constexpr index_t chunk = row_plan::chunk;
+    static constexpr auto global = address_space_enum::global, lds = address_space_enum::lds;
+    static constexpr bool may_add = Op::columns > 0;
 
-    /// Where the thread's row waits. Each thread reads back only what it wrote.
-    struct kept_row {
-        T* data;
-        index_t end;
+    struct worker {
+        const row_job<T>& job;
+        const Op& op;
+        const row_plan& plan;
+        const row_share<T, Aligned>& own;
+        index_t pitch;
+        Vector held[chunk];
+        Scalar first_loose;
 
-        CK_TILE_DEVICE kept_row(const share& own, const row_plan& plan)
-            : data(static_cast<T*>(get_dynamic_lds()) +
-                   (get_thread_id() - own.thread) * plan.kept * vector),
-              end(plan.kept * plan.threads * vector) {}
-
-        CK_TILE_DEVICE auto view(index_t position) const {
-            return with_bounds_check<bounds_check::trusted>(
-                make_naive_tensor_view_packed<address_space_enum::lds>(
-                    data + position, own_vector<vector>::get_lengths()));
-        }
-        CK_TILE_DEVICE void put(index_t position, const Vector& values) const {
-            view(position).set_vectorized_elements({{0}, {0, true}}, values.get_thread_buffer());
-        }
-        CK_TILE_DEVICE Vector get(index_t position) const {
-            return {view(position).template get_vectorized_elements<Buffer>({{0}, {0, true}})};
-        }
-    };
-
-    CK_TILE_DEVICE static Vector added(const Vector& x, [[maybe_unused]] const Vector& residual) {
-        if constexpr (WithResidual) {
-            return cast_tile<T>(tile_elementwise_in(
-                [](T a, T b) { return type_convert<float>(a) + type_convert<float>(b); }, x,
-                residual));
-        } else {
-            return x;
-        }
-    }
-
-    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE static Packed
-    load_any(const share& own, const row_job<T>& job, index_t position) {
-        const Packed x = own.load(own.start(job.x), position);
-        if constexpr (WithResidual) {
-            return added(x.tile(), own.load(own.start(job.residual), position).tile());
-        } else {
-            return x;
-        }
-    }
-
-    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE static void
-    reduce_pass(const share& own, const row_job<T>& job, const Op& op, const row_plan& plan,
-                State& state) {
-        const kept_row kept(own, plan);
-        const auto consume = [&](index_t position,
-                                 const Vector& values) CK_TILE_DETAIL_FORCE_INLINE {
-            if (Op::writes_rows && position < kept.end) {
-                kept.put(position, values);
+        /// Leaves the first chunk in `held`. Unless it `reduces`, it reads no other.
+        CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE State read(bool reduces) {
+            if (!Aligned && own.thread < own.loose) {
+                first_loose = load_loose(own.thread);
             }
-            const auto floats = cast_tile<float>(values).get_thread_buffer();
-            if (own.is_whole(position)) {
-                op.take(state, floats, [](index_t) { return true; });
-            } else {
-                op.take(state, floats, [&](index_t i) {
-                    return is_below(position + i - own.low, own.high - own.low);
+            State state = op.identity();
+            CK_TILE_DETAIL_NO_UNROLL
+            for (index_t step = reduces ? (plan.steps - 1) & -chunk : 0; step >= 0; step -= chunk) {
+                load_chunk(step);
+                if (Op::writes_rows && is_kept(step)) {
+                    for_each(step, [&](index_t i, index_t) {
+                        held[i].template store<lds>(kept(step + i));
+                    });
+                }
+                for_each(step, [&](index_t i, index_t) { op.take(state, held[i].floats()); });
+                if constexpr (requires { op.settle(state); }) {
+                    state = step > 0 ? op.settle(state) : state;
+                }
+            }
+            CK_TILE_DETAIL_NO_UNROLL
+            for (index_t i = own.thread; !Aligned && i < own.loose; i += plan.threads) {
+                op.take(state, (i == own.thread ? first_loose : load_loose(i)).floats());
+            }
+            return reduces ? state : op.identity();
+        }
+
+        /// A thread writes only what it has read itself, so an output may be an input.
+        template <typename Result>
+        CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void write(const Result& result) {
+            const bool keeps_sum = may_add && job.sum.data != nullptr;
+            CK_TILE_DETAIL_NO_UNROLL
+            for (index_t i = own.thread; !Aligned && i < own.loose; i += plan.threads) {
+                const long_index_t column = own.loose_column(i, job);
+                const Scalar x = i == own.thread ? first_loose : load_loose(i);
+                const column_values<Op, Scalar> columns(
+                    column_source<T>(op, column),
+                    [](const T* data) { return Scalar::template load<global>(data); });
+                columns.apply(op, result, x).template store<global>(own.at(job.y, column));
+                if (keeps_sum) {
+                    x.template store<global>(own.at(job.sum, column));
+                }
+            }
+
+            CK_TILE_DETAIL_NO_UNROLL
+            for (index_t step = 0;;) {
+                if (keeps_sum) {
+                    store_chunk(own.at(job.sum, own.origin), step);
+                }
+                map_chunk(result, step);
+                if (step += chunk; step >= plan.steps) {
+                    break;
+                }
+                if (is_kept(step)) {
+                    for_each(step, [&](index_t i, index_t) {
+                        held[i] = Vector::template load<lds>(kept(step + i));
+                    });
+                } else {
+                    load_chunk(step);
+                }
+            }
+        }
+
+        /// Aligned pieces of gamma and beta are asked for a step ahead, to hide their latency.
+        template <typename Result>
+        CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void map_chunk(const Result& result,
+                                                                  index_t step) const {
+            T* const y = own.at(job.y, own.origin);
+            const column_source<T> source(op, own.origin);
+            const auto columns_at = [&](index_t at) CK_TILE_DETAIL_FORCE_INLINE {
+                return column_values<Op, Vector>(source, [&](const T* data) {
+                    return Vector::template load<global, !Aligned>(data + at);
+                });
+            };
+            if (Op::columns > 0 && source.exists && plan.prefetches) {
+                for_each(step, [&](index_t i, index_t at) {
+                    if (i > 0) {
+                        arch::prefetch(source.gamma + at);
+                    }
+                    if (i > 0 && Op::columns > 1) {
+                        arch::prefetch(source.beta + at);
+                    }
                 });
             }
-        };
-
-        const T* const x = own.start(job.x);
-        const T* const residual = WithResidual ? own.start(job.residual) : x;
-        const index_t pitch = plan.threads * vector;
-        index_t position = own.thread * vector;
-        position += position + vector <= own.low ? pitch : 0;
-
-        // An aligned vector at the edge of a row is loaded whole, unless it may leave the tensor.
-        index_t end =
-            misalignment<vector>(x) == 0 && misalignment<vector>(residual) == 0 ? own.high : 0;
-        if (own.row * job.n < vector && position < own.low) {
-            end = 0;
-        } else if ((job.m - 1 - own.row) * job.n < vector) {
-            end = end / vector * vector;
-        }
-        CK_TILE_DETAIL_NO_UNROLL
-        while (position < end) {
-            Vector xs[batch], residuals[batch];
-            static_for<0, batch, 1>{}([&](index_t i) CK_TILE_DETAIL_FORCE_INLINE {
-                if (position + i * pitch < end) {
-
-                    load_tile(xs[i], own.template whole_window<bounds_check::trusted, once>(
-                                         x, position + i * pitch));
-                    if constexpr (WithResidual) {
-                        load_tile(residuals[i],
-                                  own.template whole_window<bounds_check::trusted, once>(
-                                      residual, position + i * pitch));
+            if constexpr (!Aligned) {
+                for_each(step, [&](index_t i, index_t at) CK_TILE_DETAIL_FORCE_INLINE {
+                    columns_at(at).apply(op, result, held[i]).template store<global>(y + at);
+                });
+            } else if (step * pitch < own.length) {
+                auto next = columns_at(step * pitch);
+                for_each(step, [&](index_t i, index_t at) CK_TILE_DETAIL_FORCE_INLINE {
+                    const auto columns = next;
+                    if (i + 1 < chunk) {
+                        next = columns_at(at + pitch < own.length ? at + pitch : at);
                     }
-                }
-            });
-            static_for<0, batch, 1>{}([&](index_t i) CK_TILE_DETAIL_FORCE_INLINE {
-                if (position < end) {
-                    consume(position, added(xs[i], residuals[i]));
-                    position += pitch;
-                }
-            });
-        }
-        CK_TILE_DETAIL_NO_UNROLL
-        for (; position < own.high; position += pitch) {
-            consume(position, load_any(own, job, position).tile());
-        }
-    }
-
-    /// Nothing is written before this pass, so an output may be an input.
-    template <typename Result>
-    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE static void
-    map_pass(const share& own, const row_job<T>& job, const Op& op, const row_plan& plan,
-             const Result& result) {
-        const kept_row kept(own, plan);
-        T* const y = own.start(job.y);
-        const index_t pitch = plan.threads * vector;
-        index_t position = own.thread * vector;
-        position += position + vector <= own.low ? pitch : 0;
-        CK_TILE_DETAIL_NO_UNROLL
-        for (; position < own.high; position += pitch) {
-            const Vector values =
-                (position < kept.end ? Packed(kept.get(position)) : load_any(own, job, position))
-                    .tile();
-            if (WithResidual && job.sum.data != nullptr) {
-                own.store(own.start(job.sum), position, values);
+                    columns.apply(op, result, held[i]).template store<global>(y + at);
+                });
             }
-            own.store(y, position,
-                      cast_tile<T>(op.apply(result, values,
-                                            [&](const T* columns) CK_TILE_DETAIL_FORCE_INLINE {
-                                                return own.load(columns + own.origin, position);
-                                            })));
         }
-    }
+
+        /// Calls f(i, position) for the vectors of a chunk that are in the piece.
+        template <typename F>
+        CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void for_each(index_t step, F f) const {
+            CK_TILE_DETAIL_UNROLL
+            for (index_t i = 0; i < chunk; ++i) {
+                if (const index_t at = (step + i) * pitch; at < own.length) {
+                    f(i, at);
+                }
+            }
+        }
+
+        CK_TILE_DEVICE bool is_kept(index_t step) const {
+            return is_below(step - chunk, plan.kept);
+        }
+        /// Each thread reads back only what it wrote.
+        CK_TILE_DEVICE T* kept(index_t step) const {
+            return static_cast<T*>(get_dynamic_lds()) +
+                   ((step - chunk) * plan.rows * pitch + get_thread_id() * vector);
+        }
+
+        CK_TILE_DEVICE bool adds() const { return may_add && job.residual.data != nullptr; }
+
+        CK_TILE_DEVICE Scalar load_loose(index_t i) const {
+            const long_index_t column = own.loose_column(i, job);
+            const Scalar x = Scalar::template load<global>(own.at(job.x, column));
+            return adds() ? x.plus(Scalar::template load<global>(own.at(job.residual, column))) : x;
+        }
+
+        CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void load_vectors(Vector (&to)[chunk],
+                                                                     const T* from, index_t step) {
+            if (!Aligned && Op::writes_rows && misalignment<vector>(from) != 0) {
+                for_each(step, [&](index_t i, index_t at) {
+                    to[i] = Vector::template load<global, true>(from + at);
+                });
+            } else if (Op::columns > 0 && plan.spares_cache) {
+                for_each(step, [&](index_t i, index_t at) {
+                    to[i] = Vector::template load<global, false, read_once>(from + at);
+                });
+            } else {
+                for_each(step, [&](index_t i, index_t at) {
+                    to[i] = Vector::template load<global>(from + at);
+                });
+            }
+        }
+
+        CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void load_chunk(index_t step) {
+            load_vectors(held, own.at(job.x, own.origin), step);
+            if (adds()) {
+                Vector more[chunk] = {};
+                load_vectors(more, own.at(job.residual, own.origin), step);
+                for_each(step, [&](index_t i, index_t) { held[i] = held[i].plus(more[i]); });
+            }
+        }
+
+        CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void store_chunk(T* to, index_t step) const {
+            if (Aligned || misalignment<vector>(to) == 0) {
+                for_each(step,
+                         [&](index_t i, index_t at) { held[i].template store<global>(to + at); });
+            } else {
+                for_each(step,
+                         [&](index_t i, index_t at) { held[i].template scatter<global>(to + at); });
+            }
+        }
+    };
 };
 
 } // namespace ck_tile::detail

@@ -11,13 +11,19 @@ enum class row_link { cluster, to_workspace, from_workspace };
 /// Thread t of part p takes the row's vectors (p * steps + s) * threads + t, for s below steps.
 struct row_plan {
     static constexpr index_t most_threads = 512;
+    /// The steps that a thread loads at once, and can keep in registers.
+    static constexpr index_t chunk = 4;
 
     fast_divisor threads; ///< Per row and block.
     index_t rows = 1;     ///< Per block.
-    fast_divisor parts;   ///< Blocks per row.
+    index_t parts = 1;    ///< Blocks per row.
+    fast_divisor fastest; ///< The length of the faster digit of a block's number.
     index_t steps = 0;
-    index_t lead_mask = 0; ///< A row slides back by its address, in elements, and this.
-    index_t kept = 0;      ///< The steps that wait in LDS. The rest is read twice.
+    index_t lead_mask = 0;     ///< The body's alignment in elements, less one.
+    index_t margin = 0;        ///< The fewest loose elements on either side of it.
+    index_t kept = 0;          ///< The steps that wait in LDS.
+    bool spares_cache = false; ///< Whether rows bypass the first cache, for gamma and beta.
+    bool prefetches = false;   ///< Whether those two are too long to stay in the last cache.
     row_link link = row_link::cluster;
     index_t partials = 0; ///< Per row, in the workspace.
     void* workspace = nullptr;
@@ -25,58 +31,61 @@ struct row_plan {
     /// `rereads` says that the row is needed again after its reduction.
     CK_TILE_HOST row_plan(long_index_t m, long_index_t vectors, bool rereads, index_t most_blocks,
                           void* scratch) {
-        // A row just past a round size takes one more step, not many more threads.
-        const long_index_t most = vectors - vectors / 32;
-        const index_t aim = rereads ? 8 : 16;
-        auto wanted =
-            static_cast<index_t>(min(integer_divide_ceil(most, aim), rereads ? most_threads : 256));
-        index_t blocks = 1;
-        if (most > one_block(rereads) && most_blocks > 1) {
-            // Clusters of other sizes, and blocks between these two, fill a chip badly.
-            while (blocks < most_blocks && most > blocks * 256 * (rereads ? 9 : 64)) {
-                blocks *= 2;
-            }
-            wanted = rereads && most > blocks * 256 * 13 ? most_threads : 256;
+        // Clusters of other sizes fill a chip badly.
+        while (parts < most_blocks && vectors > parts * one_block(rereads)) {
+            parts *= 2;
         }
         // Four lanes at least, for whole sectors and few cache lines per instruction.
+        const long_index_t wanted = max(vectors / (rereads ? chunk : 16) * 9 / 8, 4);
+        threads = fast_divisor(1 << integer_log2_floor(static_cast<index_t>(
+                                   min(wanted, rereads ? most_threads : 256))));
+        deal(vectors, parts);
         constexpr index_t lanes = get_warp_size();
-        threads = fast_divisor(
-            wanted > lanes ? integer_least_multiple(wanted, lanes)
-                           : next_power_of_two(max(wanted, static_cast<index_t>(min(vectors, 4)))));
-        const auto per_thread = [&](long_index_t count) {
-            return integer_divide_ceil(vectors, threads * count);
-        };
-        steps = static_cast<index_t>(per_thread(blocks));
-        rows = max(256 / threads, 1);
-        while (rereads && rows > 1 && rows * threads > lanes && steps > room()) {
-            rows /= 2;
+        if (rereads && threads > lanes && steps > chunk && steps < 2 * chunk - 1) {
+            threads = fast_divisor(threads / 2); // A half-empty second chunk is a wait for little.
+            deal(vectors, parts);
         }
-        kept = rereads ? min(steps, room()) : 0;
+        rows = threads > lanes ? 1 : 128 / threads;
 
-        if (scratch != nullptr && steps > 2 * aim &&
-            m * blocks < split_blocks / (rereads ? 8 : 2)) {
-            steps =
-                static_cast<index_t>(max(per_thread(integer_divide_ceil(split_blocks, m)), aim));
-            blocks = partials = static_cast<index_t>(per_thread(steps));
+        const auto room = static_cast<index_t>(arch::dynamic_lds_budget / step_bytes());
+        kept = !rereads ? 0 : steps - chunk <= room ? max(steps - chunk, 0) : room & -chunk;
+        spares_cache = vectors > 2048 && steps > 2 * chunk;
+        prefetches = parts > 1 && steps > 20;
+
+        if (scratch != nullptr && steps > 32 && m * parts < split_blocks / 2) {
+            threads = fast_divisor(256);
+            deal(vectors, min(integer_divide_ceil(split_blocks, m), vectors / (256 * 2 * chunk)));
+            partials = parts;
             kept = 0;
             link = row_link::to_workspace;
             workspace = scratch;
         }
-        if (long_index_t{steps} * threads > 1 << 27) {
-            throw std::invalid_argument(
-                "without a workspace, a block's share of a row is limited to 2 GiB");
-        }
-        parts = fast_divisor(blocks);
+    }
+
+    /// The launch after one to the workspace. The rows of a block share their pieces of gamma and
+    /// beta, and each merges its partials again.
+    CK_TILE_HOST void follow(long_index_t m, long_index_t vectors) {
+        rows = min(1 << integer_log2_floor(static_cast<index_t>(m)), 256 / get_warp_size());
+        threads = fast_divisor(256 / rows);
+        deal(vectors, max(integer_divide_ceil(vectors, threads * 2 * chunk), 1));
+        fastest = fast_divisor(static_cast<index_t>(integer_divide_ceil(m, rows)));
+        spares_cache = false;
+        prefetches = true;
+        link = row_link::from_workspace;
     }
 
     /// The most vectors that one block takes if a cluster could share them.
     CK_TILE_HOST static constexpr index_t one_block(bool rereads) {
-        return rereads ? most_threads * 8 : 256 * 64;
+        return rereads ? 512 * 20 : 256 * 64;
     }
     CK_TILE_HOST std::size_t step_bytes() const { return std::size_t{16} * threads * rows; }
-    /// The steps that LDS can hold.
-    CK_TILE_HOST index_t room() const {
-        return static_cast<index_t>(arch::dynamic_lds_budget / step_bytes());
+
+  private:
+    CK_TILE_HOST void deal(long_index_t vectors, long_index_t blocks) {
+        const long_index_t each = max(integer_divide_ceil(vectors, threads * blocks), 1);
+        steps = static_cast<index_t>(min(each, 1 << 28)); // Far past what a launch accepts.
+        parts = static_cast<index_t>(blocks);
+        fastest = fast_divisor(parts);
     }
 };
 

@@ -40,6 +40,11 @@ CK_TILE_DEVICE float quick_rsqrt(float x) { return amd::v_rsq(x); }
 
 CK_TILE_DEVICE index_t lane_id() { return amd::mbcnt() % CK_TILE_WARP_SIZE; }
 CK_TILE_DEVICE index_t uniform(index_t value) { return amd::assume_uniform(value); }
+template <typename T>
+CK_TILE_DEVICE T* summed(T* address) {
+    return address;
+}
+CK_TILE_DEVICE void prefetch(const void*) {}
 
 CK_TILE_DEVICE std::uint32_t read_first_lane(std::uint32_t value, call_site site) {
     return amd::readfirstlane(value, site);

@@ -42,6 +42,19 @@ CK_TILE_DEVICE index_t lane_id() {
 }
 CK_TILE_DEVICE index_t uniform(index_t value) { return value; }
 
+/// The same global address, which the compiler no longer takes apart to add it up at each use.
+template <typename T>
+CK_TILE_DEVICE T* summed(T* address) {
+    asm volatile("" : "+l"(address));
+    __builtin_assume(__isGlobal(address));
+    return address;
+}
+
+/// Asks for a global address ahead of its load.
+CK_TILE_DEVICE void prefetch(const void* address) {
+    asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
+}
+
 /// Barrier 0 is the block's, which leaves 15 for pairs.
 CK_TILE_DEVICE void pair_barrier() {
     const std::uint32_t pair = flat_thread_id() / 64;
@@ -139,7 +152,14 @@ inline constexpr cache_policy policy_for =
 template <typename Word, address_space_enum Space, amd_buffer_coherence_enum Coherence>
 CK_TILE_DEVICE Word load(const void* address) {
     const auto* from = static_cast<const native<Word>*>(address);
-    if constexpr (policy_for<Space, Coherence> == cache_policy::streaming) {
+    if constexpr (Coherence == read_once && sizeof(Word) == 16) {
+        Word data;
+        asm volatile("ld.global.L1::no_allocate.v4.u32 {%0, %1, %2, %3}, [%4];"
+                     : "=r"(data.at[0]), "=r"(data.at[1]), "=r"(data.at[2]), "=r"(data.at[3])
+                     : "l"(from)
+                     : "memory");
+        return data;
+    } else if constexpr (policy_for<Space, Coherence> == cache_policy::streaming) {
         return bit_cast<Word>(__ldcs(from));
     } else if constexpr (policy_for<Space, Coherence> == cache_policy::skip_l1) {
         return bit_cast<Word>(__ldcg(from));

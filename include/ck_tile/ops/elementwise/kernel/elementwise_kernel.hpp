@@ -1,7 +1,7 @@
 // CK Tile's elementwise types, for a rank known at compile time. `elementwise` is the fast way.
 #pragma once
 
-#include "ck_tile/ops/elementwise/kernel/flat_memory.hpp"
+#include "ck_tile/ops/common/flat_memory.hpp"
 
 namespace ck_tile {
 

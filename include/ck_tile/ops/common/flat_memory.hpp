@@ -6,7 +6,8 @@
 
 namespace ck_tile::detail {
 
-template <address_space_enum Space, typename T, typename Offset, bounds_check Bounds>
+template <address_space_enum Space, typename T, typename Offset, bounds_check Bounds,
+          amd_buffer_coherence_enum Coherence = amd_buffer_coherence_enum::coherence_default>
 class flat_memory {
   public:
     CK_TILE_DEVICE flat_memory(T* data, Offset size) : view_{{data, size}, descriptor()} {}
@@ -30,8 +31,8 @@ class flat_memory {
         return make_tensor_coordinate(descriptor(), multi_index<1>{});
     }
 
-    tensor_view<buffer_view<Space, T, Offset>, decltype(descriptor()), memory_operation_enum::set,
-                Bounds>
+    tensor_view<buffer_view<Space, T, Offset, Coherence>, decltype(descriptor()),
+                memory_operation_enum::set, Bounds>
         view_;
 };
 
