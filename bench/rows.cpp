@@ -1,14 +1,17 @@
-// Row sum, softmax and the norms. The job's b holds gamma and then beta.
+// Row sum, softmax, the norms, and adding gamma to each row. The job's b holds gamma and then beta.
 #include "ck_tile/host/check_err.hpp"
 #include "ck_tile/host/reference/reference_layernorm2d_fwd.hpp"
 #include "ck_tile/host/reference/reference_rmsnorm2d_fwd.hpp"
 #include "ck_tile/host/reference/reference_softmax.hpp"
+#include "ck_tile/ops/elementwise.hpp"
 #include "ck_tile/ops/layernorm2d.hpp"
 #include "ck_tile/ops/reduce.hpp"
 #include "ck_tile/ops/rmsnorm2d.hpp"
 #include "ck_tile/ops/softmax.hpp"
 #include "job.hpp"
 
+#include <algorithm>
+#include <functional>
 #include <numeric>
 
 namespace bench {
@@ -36,6 +39,8 @@ bool is_right(const job& j, const HostTensor<float>& x, const HostTensor<float>&
     HostTensor<null_type> none({1});
     if (j.is("rowsum")) {
         expected.mData[0] = static_cast<float>(std::accumulate(x.begin(), x.end(), 0.0));
+    } else if (j.is("bias")) {
+        std::transform(x.begin(), x.end(), gamma.begin(), expected.begin(), std::plus{});
     } else if (j.is("softmax")) {
         reference_softmax<float, float, float>(x, expected);
     } else if (j.is("layernorm")) {
@@ -59,6 +64,8 @@ void run_rows(const job& j, bool verifies) {
         const auto launch = [&] {
             if (j.is("rowsum")) {
                 reduce_rows(x, y, m, n, n, ReduceOp::Add{}, nullptr, workspace);
+            } else if (j.is("bias")) {
+                elementwise(element_wise::Add{}, {m, n}, y, make_tuple(x, strided(gamma, {0, 1})));
             } else if (j.is("softmax")) {
                 softmax(x, y, m, n, n, n, nullptr, workspace);
             } else if (j.is("layernorm")) {

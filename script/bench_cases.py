@@ -8,7 +8,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-ROW_OPS = ("rowsum", "softmax", "layernorm", "rmsnorm")
+ROW_OPS = ("bias", "rowsum", "softmax", "layernorm", "rmsnorm")
 OPS = ("copy", "add", "transpose", "permute", *ROW_OPS)
 TYPE_BYTES = {"fp16": 2, "bf16": 2, "fp32": 4, "int8": 1}
 SWEEP_CASES = 30
@@ -51,7 +51,7 @@ class Case:
         if self.op == "rowsum":
             return self.tensor_bytes + self.tensor_bytes // self.shape[1]
         columns = (
-            {"layernorm": 2, "rmsnorm": 1}.get(self.op, 0) * self.tensor_bytes // self.shape[0]
+            {"layernorm": 2, "rmsnorm": 1, "bias": 1}.get(self.op, 0) * self.tensor_bytes // self.shape[0]
         )
         return (3 if self.op == "add" else 2) * self.tensor_bytes + columns
 

@@ -20,6 +20,7 @@ def operation(case: Case) -> Operation:
     operations: dict[str, Operation] = {
         "copy": lambda a, _: a.clone(),
         "add": lambda a, b: a + b,
+        "bias": lambda a, b: a + b[0],
         "rowsum": lambda a, _: a.sum(1),
         "softmax": lambda a, _: a.softmax(1),
         "layernorm": lambda a, b: torch.nn.functional.layer_norm(a, row, b[0], b[1], 1e-5),
@@ -50,7 +51,7 @@ def peers(case: Case) -> dict[str, Launch]:
         candidates: dict[str, Callable[[], torch.Tensor]] = {
             "torch.compile": lambda: compiled(a, b)
         }
-        if case.op != "permute":
+        if case.op not in ("permute", "bias"):
             candidates["triton"] = lambda: bench_triton.run(
                 case.op, a, b, torch.empty_like(expected)
             )

@@ -41,6 +41,17 @@ TEST_F(Elementwise, RandomLayouts) {
     }
 }
 
+TEST_F(Elementwise, BroadcastsAlongRaggedRows) {
+    for (const long_index_t n : {3, 7, 49}) {
+        for (const index_t offset : {0, 3}) {
+            const layout dense{{5 * n, n, 1}, offset};
+            check_elementwise({67, 5, n}, dense, dense, {{0, 1, 0}, 0});
+            check_elementwise({67, 5, n}, dense, {{5 * n, n, 1}, 1}, {{0, 0, 1}, 1});
+            check_elementwise({67, 5, n}, dense, {{n, 0, 1}, 0}, {{5, 1, 0}, 0});
+        }
+    }
+}
+
 struct Seven {
     CK_TILE_DEVICE void operator()(float& y) const { y = 7; }
 };

@@ -1,7 +1,7 @@
 // Any elementwise operation as one host function.
 #pragma once
 
-#include "ck_tile/ops/elementwise/kernel/strided_map_kernel.hpp"
+#include "ck_tile/ops/elementwise/kernel/flat_map_kernel.hpp"
 
 namespace ck_tile {
 
@@ -94,8 +94,9 @@ CK_TILE_HOST void launch_elementwise(const F& f, std::span<const long_index_t> s
         reach += (dims.dims[d].length - 1) * dims.dims[d].strides[0];
     }
     dims.merge();
-    StridedMapKernel<map_steps, F, Y, remove_cv_t<Xs>...>::launch(stream, dims, f, y.data(),
-                                                                  xs.data()...);
+    StridedMapKernel<map_steps, F, Y, remove_cv_t<Xs>...>::template launch<
+        FlatMapKernel<map_steps, F, Y, remove_cv_t<Xs>...>>(stream, dims, f, y.data(),
+                                                            xs.data()...);
 }
 
 } // namespace detail

@@ -14,7 +14,9 @@ struct StridedMapKernel {
     static constexpr index_t vector = 16 / max(sizeof(Y), sizeof(Y), sizeof(Xs)...);
     using Plan = map_plan<operands>;
 
-    /// Halves the job until 32-bit offsets reach all of it.
+    /// Halves the job until 32-bit offsets reach all of it. Each piece is first offered to the
+    /// `Others`, whose `launch` returns whether it took it.
+    template <typename... Others>
     CK_TILE_HOST static void launch(hipStream_t stream, map_shape<operands> shape, const F& f, Y* y,
                                     const Xs*... xs) {
         index_t widest = 0;
@@ -22,6 +24,9 @@ struct StridedMapKernel {
             widest = shape.span(i) > shape.span(widest) ? i : widest;
         }
         if (shape.span(widest) <= CK_TILE_MAX_VIEW_BYTES / 32 * vector) {
+            if ((Others::launch(stream, shape, f, y, xs...) || ...)) {
+                return;
+            }
             const Plan plan(shape, vector, misalignment<vector>(y) == 0);
             launch_tiles<StridedMapKernel>(
                 stream, integer_divide_ceil(plan.items, kBlockSize * Steps), plan, f, y, xs...);
@@ -35,11 +40,11 @@ struct StridedMapKernel {
         const long_index_t length = longest->length;
         const long_index_t half = long_index_t{1} << (63 - __builtin_clzll(length - 1));
         longest->length = half;
-        launch(stream, shape, f, y, xs...);
+        launch<Others...>(stream, shape, f, y, xs...);
         longest->length = length - half;
         index_t i = 0;
         static_cast<void>(((xs += half * longest->strides[++i]), ..., i));
-        launch(stream, shape, f, y + half * longest->strides[0], xs...);
+        launch<Others...>(stream, shape, f, y + half * longest->strides[0], xs...);
     }
 
     CK_TILE_DEVICE void operator()(index_t tile, const Plan& plan, const F& f, Y* y,
