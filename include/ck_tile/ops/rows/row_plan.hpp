@@ -65,7 +65,7 @@ struct row_plan {
     /// The launch after one to the workspace. The rows of a block share their pieces of gamma and
     /// beta, and each merges its partials again.
     CK_TILE_HOST void follow(long_index_t m, long_index_t vectors) {
-        rows = min(1 << integer_log2_floor(static_cast<index_t>(m)), 256 / get_warp_size());
+        rows = min(1 << integer_log2_floor(static_cast<index_t>(m)), 4);
         threads = fast_divisor(256 / rows);
         deal(vectors, max(integer_divide_ceil(vectors, threads * 2 * chunk), 1));
         fastest = fast_divisor(static_cast<index_t>(integer_divide_ceil(m, rows)));
