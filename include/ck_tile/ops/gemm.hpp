@@ -1,4 +1,5 @@
-// No operator is here. The header exists because existing programs include it.
 #pragma once
 
 #include "ck_tile/ops/common.hpp"
+#include "ck_tile/ops/gemm/block/block_gemm_names.hpp"
+#include "ck_tile/ops/gemm/gemm.hpp"

@@ -45,10 +45,17 @@ int max_cluster_size([[maybe_unused]] void (*entry)(Params...)) {
 #endif
 }
 
+struct launch_options {
+    unsigned cluster = 1;
+    /// For sm_90a: the kernel may start before the one ahead of it ends, and calls
+    /// wait_for_earlier_kernels itself.
+    bool starts_early = false;
+};
+
 template <typename... Params, typename... Args>
-void launch_clusters(void (*entry)(Params...), dim3 grid, dim3 block, std::size_t lds_bytes,
-                     [[maybe_unused]] unsigned cluster, [[maybe_unused]] hipStream_t stream,
-                     const Args&... args) {
+void launch_with(void (*entry)(Params...), dim3 grid, dim3 block, std::size_t lds_bytes,
+                 [[maybe_unused]] launch_options options, [[maybe_unused]] hipStream_t stream,
+                 const Args&... args) {
 #if CK_TILE_BACKEND_EMULATOR
     emulator::run_grid(grid, block, lds_bytes, [&] { entry(args...); });
 #elif CK_TILE_BACKEND_AMD
@@ -65,10 +72,16 @@ void launch_clusters(void (*entry)(Params...), dim3 grid, dim3 block, std::size_
         cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize,
                              most - static_cast<int>(granted.sharedSizeBytes));
     }
-    cudaLaunchAttribute blocks{};
-    blocks.id = cudaLaunchAttributeClusterDimension;
-    blocks.val.clusterDim = {cluster, 1, 1};
-    const cudaLaunchConfig_t config{grid, block, lds_bytes, stream, &blocks, cluster > 1 ? 1U : 0U};
+    cudaLaunchAttribute attributes[2] = {};
+    cudaLaunchConfig_t config{grid, block, lds_bytes, stream, attributes, 0};
+    if (options.cluster > 1) {
+        attributes[config.numAttrs].id = cudaLaunchAttributeClusterDimension;
+        attributes[config.numAttrs++].val.clusterDim = {options.cluster, 1, 1};
+    }
+    if (options.starts_early) {
+        attributes[config.numAttrs].id = cudaLaunchAttributeProgrammaticStreamSerialization;
+        attributes[config.numAttrs++].val.programmaticStreamSerializationAllowed = 1;
+    }
     cudaLaunchKernelEx(&config, entry, args...);
 #endif
 }
@@ -76,7 +89,7 @@ void launch_clusters(void (*entry)(Params...), dim3 grid, dim3 block, std::size_
 template <typename... Params, typename... Args>
 void launch(void (*entry)(Params...), dim3 grid, dim3 block, std::size_t lds_bytes,
             hipStream_t stream, const Args&... args) {
-    launch_clusters(entry, grid, block, lds_bytes, 1, stream, args...);
+    launch_with(entry, grid, block, lds_bytes, {}, stream, args...);
 }
 
 } // namespace ck_tile::detail::arch

@@ -2,18 +2,12 @@
 #pragma once
 
 #include "ck_tile/core.hpp"
+#include "ck_tile/ops/common/workspace.hpp"
 
 #include <stdexcept>
 #include <string>
 
 namespace ck_tile {
-
-/// Device memory that an operator may use while it runs.
-struct device_workspace {
-    void* data = nullptr;
-    std::size_t bytes = 0;
-};
-
 namespace detail {
 
 /// Few long rows are split over about this many blocks, each with 16 bytes of workspace.

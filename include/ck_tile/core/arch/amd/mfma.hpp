@@ -1,0 +1,71 @@
+// The matrix instructions of gfx90a and newer. emulator/mfma.hpp has the same two names.
+#pragma once
+
+#include "ck_tile/core/arch/amd/instructions.hpp"
+
+namespace ck_tile::detail::amd {
+
+#if defined(__gfx940__) || defined(__gfx941__) || defined(__gfx942__) || defined(__gfx950__)
+#define CK_TILE_DETAIL_MFMA_BITS 8
+#elif defined(__gfx90a__)
+#define CK_TILE_DETAIL_MFMA_BITS 16
+#else
+#define CK_TILE_DETAIL_MFMA_BITS 0
+#endif
+
+#ifdef __gfx950__
+using mfma_fp8 = fp8_ocp_t;
+using mfma_bf8 = bf8_ocp_t;
+#else
+using mfma_fp8 = fp8_fnuz_t;
+using mfma_bf8 = bf8_fnuz_t;
+#endif
+
+template <typename T>
+inline constexpr bool has_mfma =
+    sizeof(T) == 2 ? CK_TILE_DETAIL_MFMA_BITS != 0
+                   : CK_TILE_DETAIL_MFMA_BITS == 8 &&
+                         (std::is_same_v<T, mfma_fp8> || std::is_same_v<T, mfma_bf8>);
+
+template <typename T, index_t N>
+using registers = T __attribute__((ext_vector_type(N)));
+
+#define CK_TILE_DETAIL_BIND(A, B, NATIVE, SMALL, LARGE)                                            \
+    CK_TILE_DEVICE auto llvm_mfma(const A*, const B*, std::uint64_t a, std::uint64_t b,            \
+                                  registers<float, 4> c) {                                         \
+        return __builtin_amdgcn_mfma_f32_16x16x##SMALL(bit_cast<NATIVE>(a), bit_cast<NATIVE>(b),   \
+                                                       c, 0, 0, 0);                                \
+    }                                                                                              \
+    CK_TILE_DEVICE auto llvm_mfma(const A*, const B*, std::uint64_t a, std::uint64_t b,            \
+                                  registers<float, 16> c) {                                        \
+        return __builtin_amdgcn_mfma_f32_32x32x##LARGE(bit_cast<NATIVE>(a), bit_cast<NATIVE>(b),   \
+                                                       c, 0, 0, 0);                                \
+    }
+#if CK_TILE_DETAIL_MFMA_BITS != 0
+using f16x4 = registers<_Float16, 4>;
+using i16x4 = registers<short, 4>;
+CK_TILE_DETAIL_BIND(fp16_t, fp16_t, f16x4, 16f16, 8f16)
+CK_TILE_DETAIL_BIND(bf16_t, bf16_t, i16x4, 16bf16_1k, 8bf16_1k)
+#endif
+#if CK_TILE_DETAIL_MFMA_BITS == 8
+CK_TILE_DETAIL_BIND(mfma_fp8, mfma_fp8, long, 32_fp8_fp8, 16_fp8_fp8)
+CK_TILE_DETAIL_BIND(mfma_fp8, mfma_bf8, long, 32_fp8_bf8, 16_fp8_bf8)
+CK_TILE_DETAIL_BIND(mfma_bf8, mfma_fp8, long, 32_bf8_fp8, 16_bf8_fp8)
+CK_TILE_DETAIL_BIND(mfma_bf8, mfma_bf8, long, 32_bf8_bf8, 16_bf8_bf8)
+#endif
+#undef CK_TILE_DETAIL_BIND
+#undef CK_TILE_DETAIL_MFMA_BITS
+
+/// One Size x Size instruction, to which each lane brings 8 bytes of a and of b.
+template <index_t Size, typename A, typename B>
+CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void mfma(float* c, const A* a, const B* b, call_site) {
+    std::uint64_t a_bits, b_bits;
+    registers<float, Size * Size / 64> sums;
+    __builtin_memcpy(&a_bits, a, sizeof a_bits);
+    __builtin_memcpy(&b_bits, b, sizeof b_bits);
+    __builtin_memcpy(&sums, c, sizeof sums);
+    sums = llvm_mfma(a, b, a_bits, b_bits, sums);
+    __builtin_memcpy(c, &sums, sizeof sums);
+}
+
+} // namespace ck_tile::detail::amd

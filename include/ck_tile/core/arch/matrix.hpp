@@ -1,0 +1,48 @@
+// What matrix multiplication needs to know of the target. Not part of core.hpp.
+#pragma once
+
+#include "ck_tile/core/arch/nvidia/mma.hpp"
+#include "ck_tile/core/arch/nvidia/wgmma.hpp"
+
+#if CK_TILE_BACKEND_EMULATOR
+#include "ck_tile/emulator/mfma.hpp"
+#elif CK_TILE_BACKEND_AMD
+#include "ck_tile/core/arch/amd/mfma.hpp"
+#endif
+
+namespace ck_tile::detail::arch {
+
+#if CK_TILE_BACKEND_NVIDIA
+inline constexpr bool prefers_mfma = false;
+template <typename T>
+inline constexpr bool has_mfma = false;
+template <index_t Size, typename A, typename B>
+CK_TILE_DEVICE_EXTERN void mfma(float*, const A*, const B*, call_site);
+
+// The 16-byte chunk c of a 128-byte row of LDS lies at c xor this key. wgmma prescribes it.
+inline constexpr index_t swizzle_period = 8;
+CK_TILE_HOST_DEVICE constexpr index_t swizzle_key(index_t row) { return row & 7; }
+#else
+inline constexpr bool prefers_mfma = is_gfx9;
+using amd::has_mfma;
+using amd::mfma;
+
+// A 16-byte read serves lanes 0-3 with lanes 20-23, and so on. This key keeps those apart for the
+// 16 x 16 and 32 x 32 operands, swizzled or not.
+inline constexpr index_t swizzle_period = 64;
+CK_TILE_HOST_DEVICE constexpr index_t swizzle_key(index_t row) {
+    return (row & 7) ^ (((row >> 1) ^ (row >> 3)) & 4) ^ (row >> 3 & 2);
+}
+#endif
+
+/// Consecutive blocks take turns among this many chiplets, each with an L2 of its own.
+#if defined(__gfx942__) || defined(__gfx950__) || CK_TILE_EMULATED_GFX == 942
+inline constexpr index_t chiplets = 8;
+#else
+inline constexpr index_t chiplets = 1;
+#endif
+
+/// The compiler's scheduler moves no instruction across this.
+CK_TILE_DEVICE void hold_schedule() { __builtin_amdgcn_sched_barrier(0); }
+
+} // namespace ck_tile::detail::arch

@@ -1,0 +1,45 @@
+// A warp's matrix instructions, from sm_80 on.
+#pragma once
+
+#include "ck_tile/core/arch/arch.hpp"
+#include "ck_tile/core/numeric/type_convert.hpp"
+
+namespace ck_tile::detail::arch {
+
+/// c (16 x 8) += a (16 x 16) * b (16 x 8), for fp16 or bf16.
+template <typename T>
+CK_TILE_DEVICE_EXTERN void mma(float* c, const std::uint32_t* a, const std::uint32_t* b);
+
+/// Four 8 x 8 matrices of 16-bit elements. Lane l gives row l % 8 of matrix l / 8.
+template <bool Transposes>
+CK_TILE_DEVICE_EXTERN dwords<4> load_matrices(const void* row);
+
+#if CK_TILE_BACKEND_NVIDIA
+#define CK_TILE_DETAIL_MMA(T, PTX)                                                                 \
+    template <>                                                                                    \
+    CK_TILE_DEVICE void mma<T>(float* c, const std::uint32_t* a, const std::uint32_t* b) {         \
+        asm volatile("mma.sync.aligned.m16n8k16.row.col.f32." PTX "." PTX ".f32 "                  \
+                     "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"             \
+                     : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3])                              \
+                     : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]));          \
+    }
+CK_TILE_DETAIL_MMA(fp16_t, "f16")
+CK_TILE_DETAIL_MMA(bf16_t, "bf16")
+#undef CK_TILE_DETAIL_MMA
+
+#define CK_TILE_DETAIL_LDMATRIX(TRANSPOSES, PTX)                                                   \
+    template <>                                                                                    \
+    CK_TILE_DEVICE dwords<4> load_matrices<TRANSPOSES>(const void* row) {                          \
+        dwords<4> data;                                                                            \
+        asm volatile("ldmatrix.sync.aligned.m8n8.x4" PTX ".shared.b16 {%0, %1, %2, %3}, [%4];"     \
+                     : "=r"(data.at[0]), "=r"(data.at[1]), "=r"(data.at[2]), "=r"(data.at[3])      \
+                     : "r"(lds_address(row))                                                       \
+                     : "memory");                                                                  \
+        return data;                                                                               \
+    }
+CK_TILE_DETAIL_LDMATRIX(false, "")
+CK_TILE_DETAIL_LDMATRIX(true, ".trans")
+#undef CK_TILE_DETAIL_LDMATRIX
+#endif
+
+} // namespace ck_tile::detail::arch

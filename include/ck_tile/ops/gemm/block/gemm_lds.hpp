@@ -1,0 +1,82 @@
+// A matrix in LDS, laid out so that the matrix instructions read it without bank conflicts.
+#pragma once
+
+#include "ck_tile/core.hpp"
+#include "ck_tile/core/arch/matrix.hpp"
+
+namespace ck_tile {
+namespace detail {
+
+/// Panels of Rows x 128 bytes, side by side. Within a row, the 16-byte chunks are swizzled.
+template <index_t Rows, index_t Columns, index_t Chunk>
+struct panel_transform {
+    static constexpr index_t num_lower = 1, num_upper = 2, width = 8 * Chunk;
+    static constexpr bool is_static = true;
+
+    CK_TILE_HOST_DEVICE static constexpr auto get_upper_lengths() {
+        return tuple<number<Rows>, number<Columns>>{};
+    }
+    CK_TILE_HOST_DEVICE static constexpr index_t offset(index_t row, index_t column) {
+        return (column & -width) * Rows + row * width +
+               ((column & (width - 1)) ^ arch::swizzle_key(row) * Chunk);
+    }
+    CK_TILE_HOST_DEVICE static constexpr bool lower(const index_t* up, index_t* low) {
+        low[0] = offset(up[0], up[1]);
+        return true;
+    }
+    CK_TILE_HOST_DEVICE static constexpr void lift(const dim_facts*, dim_facts* up) {
+        up[0] = {1, arch::swizzle_period};
+        up[1] = {Chunk, width};
+    }
+};
+
+/// A gemm_lds as a GEMM's operand: kRows x kDepth, where the depth runs along k.
+template <typename T, index_t Rows, index_t Columns, bool Transposed>
+struct lds_operand {
+    using DataType = T;
+    using panels = panel_transform<Rows, Columns, 16 / sizeof(T)>;
+    static constexpr bool kTransposed = Transposed;
+    static constexpr index_t kRows = Transposed ? Columns : Rows;
+    static constexpr index_t kDepth = Transposed ? Rows : Columns;
+
+    T* data;
+
+    /// Has no distribution, and checks no bounds.
+    CK_TILE_DEVICE constexpr auto window() const {
+        const auto all = make_naive_tensor_view_packed<address_space_enum::lds>(
+            data, make_tuple(number<Rows * Columns>{}));
+        using order = std::conditional_t<Transposed, sequence<1, 0>, sequence<0, 1>>;
+        const auto view = transform_tensor_view(all, make_tuple(as_transform(panels{})),
+                                                tuple<sequence<0>>{}, tuple<order>{});
+        return make_tile_window(with_bounds_check<bounds_check::trusted>(view),
+                                tuple<number<kRows>, number<kDepth>>{}, {0, 0});
+    }
+    CK_TILE_HOST_DEVICE static constexpr index_t offset(index_t row, index_t k) {
+        return Transposed ? panels::offset(k, row) : panels::offset(row, k);
+    }
+};
+
+template <typename Operand>
+concept in_panels = requires { typename Operand::panels; };
+
+} // namespace detail
+
+/// Declare it __shared__. As an operand of a block GEMM, its columns run along k.
+template <typename T, index_t Rows, index_t Columns>
+struct alignas(detail::arch::has_mma ? 1024 : 128) gemm_lds {
+    static_assert(Rows > 0 && Rows % 8 == 0 && Columns > 0 && Columns * sizeof(T) % 128 == 0,
+                  "a gemm_lds has a multiple of 8 rows, each a multiple of 128 bytes");
+
+    T data[Rows * Columns];
+
+    CK_TILE_DEVICE constexpr detail::lds_operand<T, Rows, Columns, false> operand() {
+        return {data};
+    }
+    /// The operand whose k runs down the rows. It has a window() too, of Columns x Rows.
+    CK_TILE_DEVICE constexpr detail::lds_operand<T, Rows, Columns, true> transposed() {
+        return {data};
+    }
+    CK_TILE_DEVICE constexpr auto window() { return operand().window(); }
+};
+
+} // namespace ck_tile

@@ -1,0 +1,102 @@
+// Matrices as Hopper's bulk copy engine moves them, a box at a time.
+#pragma once
+
+#include "ck_tile/core/arch/nvidia/bulk_copy.hpp"
+#include "ck_tile/ops/gemm/block/gemm_lds.hpp"
+#include "ck_tile/ops/gemm/kernel/gemm_job.hpp"
+#include "ck_tile/ops/gemm/warp/warp_gemm.hpp"
+
+namespace ck_tile::detail {
+
+/// For an aligned matrix that is not empty. One that every batch shares has only batch 0.
+template <typename T>
+CK_TILE_HOST arch::tensor_map map_of(const stored_matrix<T>& x, index_t batches,
+                                     index_t box_lines) {
+    using u64 = std::uint64_t;
+    return arch::make_tensor_map(
+        x.data, sizeof(T), {u64(x.width), u64(x.lines), u64(x.batch_stride == 0 ? 1 : batches)},
+        {x.stride * sizeof(T), (x.batch_stride == 0 ? x.stride : x.batch_stride) * sizeof(T)},
+        box_lines);
+}
+
+/// A box is 64 rows of the operand by one step along k, whichever way it lies.
+template <typename T>
+struct bulk_operand {
+    arch::tensor_map map;
+    bool transposed, has_batches;
+
+    CK_TILE_HOST bulk_operand(const stored_matrix<const T>& x, index_t batches)
+        : map(map_of(x, batches, 64)), transposed(x.transposed), has_batches(x.batch_stride != 0) {}
+
+    /// Two blocks that both need these rows pass their ranks, and each fetches half; others -1.
+    template <index_t Rows>
+    CK_TILE_DEVICE void load(gemm_lds<T, Rows, gemm_depth<T>>& to, index_t batch, index_t row,
+                             index_t step, arch::copy_barrier& done, index_t rank) const {
+        const index_t k = step * gemm_depth<T>;
+        CK_TILE_DETAIL_UNROLL
+        for (index_t box = 0; box < Rows / 64; ++box) {
+            if (rank != 1 - box % 2) {
+                const index_t first = row + box * 64;
+                arch::load_box(
+                    to.data + box * 64 * gemm_depth<T>, map,
+                    {transposed ? first : k, transposed ? k : first, has_batches ? batch : 0}, done,
+                    rank >= 0);
+            }
+        }
+    }
+};
+
+/// Writes a warp's 16 rows of a wgmma's accumulators, through `Boxes` boxes of LDS of its own.
+template <index_t Boxes>
+struct bulk_writer {
+    gemm_lds<std::uint8_t, 16, 128> boxes[Boxes];
+
+    /// Without a map, the lanes copy each box out an element at a time.
+    template <index_t N, typename C>
+    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void write(const stored_matrix<C>& c,
+                                                          const arch::tensor_map* map,
+                                                          arch::box_origin at, const float* sums) {
+        constexpr index_t width = 128 / sizeof(C);
+        using Box = static_distributed_tensor<
+            C,
+            tile_distribution<tile_distribution_encoding<
+                sequence<>, tuple<sequence<2, 8>, sequence<width / 8, 4, 2>>, tuple<sequence<1, 2>>,
+                tuple<sequence<1, 1>>, sequence<2, 1, 2>, sequence<0, 0, 2>>>>;
+        const bool leads = get_lane_id() == 0;
+        CK_TILE_DETAIL_UNROLL
+        for (index_t i = 0; i < N / width; ++i, at.column += width) {
+            const lds_operand<C, 16, width, false> box{reinterpret_cast<C*>(boxes[i % Boxes].data)};
+            const Box values{widened_to<C, width / 2>(sums + i * width / 2)};
+            if (leads) {
+                arch::wait_for_stored_boxes<min(Boxes, N / width) - 1>();
+            }
+            arch::sync_warp();
+            store_tile(box.window(), values);
+            arch::show_lds_to_engines();
+            arch::sync_warp();
+            if (map == nullptr) {
+                copy_out(c, at, box);
+            } else if (leads) {
+                arch::store_box(*map, at, box.data);
+            }
+        }
+    }
+
+  private:
+    template <typename C, typename Box>
+    CK_TILE_DEVICE static void copy_out(const stored_matrix<C>& c, arch::box_origin at, Box box) {
+        const index_t lines = min(16, c.lines - at.line), lane = get_lane_id();
+        C* line = c.data + at.batch * c.batch_stride + at.line * c.stride + at.column;
+        CK_TILE_DETAIL_NO_UNROLL
+        for (index_t i = 0; i < lines; ++i, line += c.stride) {
+            CK_TILE_DETAIL_UNROLL
+            for (index_t j = 0; j < Box::kDepth; j += 32) {
+                if (at.column + j + lane < c.width) {
+                    line[j + lane] = box.data[Box::offset(i, j + lane)];
+                }
+            }
+        }
+    }
+};
+
+} // namespace ck_tile::detail

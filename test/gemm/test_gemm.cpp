@@ -1,0 +1,143 @@
+#include "gemm_check.hpp"
+
+namespace ck_tile::test {
+namespace {
+
+using Gemm = DeviceTest;
+using Args = gemm_args<fp16_t, fp16_t, AddPosition>;
+constexpr auto column_major = matrix_layout::column_major;
+
+TEST_F(Gemm, CountingInColumnMajor) {
+    std::vector<fp16_t> counting(12);
+    for (int i = 0; i < 12; ++i) {
+        counting[i] = type_convert<fp16_t>(i);
+    }
+    const DeviceVector<fp16_t> x(counting), c(8, fp16_t{});
+    gemm(Args{{x.data(), column_major}, {x.data(), column_major}, {c.data(), column_major}, 2, 4, 3});
+    const float expected[2][4] = {{10, 28, 46, 64}, {13, 40, 67, 94}};
+    const auto found = c.read();
+    for (int i = 0; i < 8; ++i) {
+        EXPECT_EQ(type_convert<float>(found[i]), AddPosition{}(expected[i % 2][i / 2], {0, i % 2, i / 2}));
+    }
+}
+
+TEST_F(Gemm, RaggedInEveryLayout) {
+    for (int layouts = 0; layouts < 4; ++layouts) {
+        check_gemm<fp16_t, fp16_t>({257, 129, 512, {layouts % 2 == 1}, {layouts / 2 == 1}});
+    }
+    check_gemm<fp16_t, fp16_t>({128, 128, 72});
+}
+
+TEST_F(Gemm, EverySplitOfUpToEightSteps) {
+    for (int steps = 1; steps <= 8; ++steps) {
+        for (int split_k = 1; split_k <= steps + 1; ++split_k) {
+            check_gemm<fp16_t, fp16_t>({.m = 40, .n = 24, .k = 64 * steps - split_k % 2 * 8, .split_k = split_k});
+        }
+    }
+}
+
+TEST_F(Gemm, SplitsByRuleOnlyWithAWorkspace) {
+    const GemmCase deep{.m = 3, .n = 5, .k = 2048, .split_k = 0};
+    check_gemm<fp16_t, fp16_t>(deep, [](const Args& args, device_workspace workspace) {
+        EXPECT_GT(workspace.bytes, 0U);
+        return gemm(args, nullptr, workspace);
+    });
+    check_gemm<fp16_t, fp16_t>(deep, [](const Args& args, device_workspace) { return gemm(args); });
+}
+
+TEST_F(Gemm, EmptySizes) {
+    check_gemm<fp16_t, fp16_t>({.m = 5, .n = 130, .k = 0, .split_k = 2});
+    EXPECT_STREQ(gemm(Args{.a = {}, .b = {}, .c = {}, .m = 0, .n = 3, .k = 0}), "none");
+    EXPECT_STREQ(gemm(Args{.a = {}, .b = {}, .c = {}, .m = 2, .n = 3, .k = 4, .batch = 0}), "none");
+}
+
+TEST_F(Gemm, RandomShapes) {
+    std::mt19937 random(6);
+    for (int i = 0; i < (is_emulated() ? 10 : 150); ++i) {
+        check_gemm<fp16_t, fp16_t>(random_case(random, is_emulated() ? 300 : 900));
+        check_gemm<fp8_t, float>(random_case(random, is_emulated() ? 200 : 900));
+    }
+}
+
+TEST_F(Gemm, ABlockTakesSeveralTiles) {
+    const int batch = 2 * detail::arch::multiprocessors() + 3;
+    check_gemm<fp16_t, fp16_t>({.m = 9, .n = 16, .k = 72, .batch = batch, .persistent = true});
+}
+
+// Sizes that the emulator would take long over: wide tiles, clusters and repacked operands.
+TEST_F(Gemm, LargeShapes) {
+    if (is_emulated()) {
+        return;
+    }
+    for (int layouts = 0; layouts < 8; ++layouts) {
+        const Placing a{layouts % 2 == 1}, b{layouts / 2 % 2 == 1}, c{layouts / 4 == 1};
+        check_gemm<fp16_t, fp16_t>({2056, 3848, 328, a, b, c});
+        check_gemm<fp16_t, fp16_t>({1921, 2047, 257, a, b, c});
+    }
+    check_gemm<fp16_t, fp16_t>({.m = 120, .n = 4400, .k = 136, .batch = 7});
+    check_gemm<fp16_t, fp16_t>({.m = 1024, .n = 1016, .k = 520, .split_k = 4});
+    check_gemm<fp8_t, float>({.m = 2049, .n = 2100, .k = 300, .a = {true}});
+}
+
+TEST_F(Gemm, RefusesByName) {
+    const DeviceVector<fp16_t> memory(4096, fp16_t{1});
+    fp16_t* const x = memory.data();
+    const Args good{{x}, {x}, {x + 2048}, 8, 8, 128};
+    const auto expect_refusal = [&](const char* text, void (*spoil)(Args&), device_workspace workspace = {}) {
+        Args args = good;
+        spoil(args);
+        try {
+            gemm(args, nullptr, workspace);
+            ADD_FAILURE() << "not refused: " << text;
+        } catch (const std::invalid_argument& error) {
+            EXPECT_NE(std::string(error.what()).find(text), std::string::npos) << error.what();
+        }
+    };
+    expect_refusal("m must be 0 to", [](Args& args) { args.m = -1; });
+    expect_refusal("k must be 0 to", [](Args& args) { args.k = 1LL << 31; });
+    expect_refusal("a.stride must", [](Args& args) { args.a.stride = 127; });
+    expect_refusal("b.stride must", [](Args& args) { args.b = {args.b.data, column_major, 8}; });
+    expect_refusal("b.data is null", [](Args& args) { args.b.data = nullptr; });
+    expect_refusal("a is limited to 1 TiB", [](Args& args) { args.a.stride = INT64_MAX; });
+    expect_refusal("c overlaps a", [](Args& args) { args.c.data -= 1025; });
+    expect_refusal("c overlaps b", [](Args& args) { args.b.data = args.c.data + 63; });
+    expect_refusal("c.batch_stride", [](Args& args) { args.batch = 2, args.c.batch_stride = 63; });
+    expect_refusal("split_k must not", [](Args& args) { args.split_k = -1; });
+    expect_refusal("split_k needs a workspace", [](Args& args) { args.split_k = 2; });
+    expect_refusal("workspace overlaps", [](Args&) {}, {x, 64});
+    expect_refusal("workspace is null, or not aligned", [](Args&) {}, {x + 3001, 64});
+    for (const fp16_t value : memory.read()) {
+        ASSERT_EQ(type_convert<float>(value), 1);
+    }
+}
+
+TEST_F(Gemm, TakesPartsOfOneMatrix) {
+    const DeviceVector<fp16_t> whole(4 * 8, fp16_t{1});
+    const gemm_matrix<const fp16_t> left{.data = whole.data(), .stride = 8};
+    gemm(Args{left, left, {.data = whole.data() + 4, .stride = 8}, 4, 4, 4});
+    EXPECT_EQ(type_convert<float>(whole.read()[8 + 4]), AddPosition{}(4, {0, 1, 0}));
+    EXPECT_THROW(gemm(Args{left, left, {.data = whole.data() + 3, .stride = 8}, 4, 4, 4}),
+                 std::invalid_argument);
+}
+
+TEST(GemmScheduler, VisitsEachTileAndStepOnce) {
+    std::mt19937 random(7);
+    for (int round = 0; round < 200; ++round) {
+        const auto draw = [&](int most) { return 1 + static_cast<int>(random() % most); };
+        const int batch = draw(3), down = draw(27), across = draw(12), steps = draw(9);
+        const GemmTileScheduler tiles(batch, down * 4 - draw(4) + 1, across * 8 - draw(8) + 1, 4, 8, steps, draw(steps));
+        std::vector<int> visits(std::size_t{1} * batch * down * across * steps);
+        for (int block = 0; block < tiles.count(); ++block) {
+            const gemm_tile tile = tiles[tiles.number_of(block)];
+            ASSERT_TRUE(tile.steps > 0 && tile.row < down * 4 && tile.column < across * 8);
+            for (int i = tile.first_step; i < tile.first_step + tile.steps; ++i) {
+                ++visits.at(((tile.batch * down + tile.row / 4) * across + tile.column / 8) * steps + i);
+            }
+        }
+        ASSERT_EQ(visits, std::vector(visits.size(), 1));
+    }
+    EXPECT_THROW(GemmTileScheduler(2, 1 << 22, 1 << 22, 128, 128, 1), std::length_error);
+}
+
+} // namespace
+} // namespace ck_tile::test
