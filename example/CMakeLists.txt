@@ -18,8 +18,10 @@ ck_tile_add_example(tile_example_reduce rows/reduce.cpp)
 ck_tile_add_example(tile_example_softmax rows/softmax.cpp)
 ck_tile_add_example(tile_example_layernorm2d_fwd rows/layernorm.cpp)
 ck_tile_add_example(tile_rmsnorm2d_fwd rows/rmsnorm.cpp)
+ck_tile_add_example(tile_example_gemm_basic gemm/gemm.cpp)
 ck_tile_add_example(tutorial_copy tutorial/copy.cpp)
 ck_tile_add_example(tutorial_transpose tutorial/transpose.cpp)
+ck_tile_add_example(tutorial_gemm tutorial/gemm.cpp)
 
 if(ck_tile_backend STREQUAL "cpu")
     add_test(NAME example/tutorial
@@ -48,5 +50,5 @@ ck_tile_kernel_sources(pytorch_kernels pytorch/kernels.cu)
 # The examples already compile these files' kernels for the GPUs.
 if(ck_tile_backend STREQUAL "cpu")
     ck_tile_kernel_sources(pytorch_kernels pytorch/permute.cu pytorch/row_sum.cu pytorch/softmax.cu
-                           pytorch/layer_norm.cu pytorch/rms_norm.cu)
+                           pytorch/layer_norm.cu pytorch/rms_norm.cu pytorch/gemm.cu)
 endif()

@@ -94,7 +94,7 @@ list(REMOVE_DUPLICATES targets)
 
 foreach(target IN LISTS targets)
     ck_tile_add_googletest(${target} ${${target}_sources})
-    if(ck_tile_other_warp_size AND target MATCHES "^test_(core_arch|core_tensor|reduce|rows|permute|ops)")
+    if(ck_tile_other_warp_size AND target MATCHES "^test_(core_arch|core_tensor|reduce|rows|permute|ops|gemm)")
         set(other ${target}_warp${ck_tile_other_warp_size})
         ck_tile_add_googletest(${other} ${${target}_sources})
         target_compile_definitions(${other} PRIVATE CK_TILE_WARP_SIZE=${ck_tile_other_warp_size})

@@ -16,10 +16,12 @@ namespace example {
 using ck_tile::index_t;
 using ck_tile::long_index_t;
 
-inline void add_common_flags(ck_tile::ArgParser& flags, const char* types, const char* warmup,
-                             const char* repeat) {
+inline void
+add_common_flags(ck_tile::ArgParser& flags, const char* types, const char* warmup,
+                 const char* repeat, const char* verify = "1",
+                 const char* verify_help = "1 checks the result against the CPU, 0 does not") {
     flags.insert("prec", "fp16", std::string("element type: ") + types)
-        .insert("v", "1", "1 checks the result against the CPU, 0 does not")
+        .insert("v", verify, verify_help)
         .insert("warmup", warmup, "untimed launches; on the emulator the default is 0")
         .insert("repeat", repeat, "timed launches; on the emulator the default is 1")
         .insert("offset_in", "0", "elements by which each input pointer is off alignment")
@@ -33,9 +35,10 @@ inline long_index_t size_flag(const ck_tile::ArgParser& flags, const char* name)
 
 /// The common flags' values.
 struct settings {
-    explicit settings(const ck_tile::ArgParser& flags)
-        : verify(flags.get_checked_int("v", 0, 1) == 1), warmup(count(flags, "warmup", 0)),
-          repeat(count(flags, "repeat", 1)), offset_in(flags.get_checked_int("offset_in", 0, 4096)),
+    explicit settings(const ck_tile::ArgParser& flags, int ways_to_verify = 1)
+        : verify(flags.get_checked_int("v", 0, ways_to_verify) != 0),
+          warmup(count(flags, "warmup", 0)), repeat(count(flags, "repeat", 1)),
+          offset_in(flags.get_checked_int("offset_in", 0, 4096)),
           offset_out(flags.get_checked_int("offset_out", 0, 4096)),
           seed(flags.get_checked_int("seed", INT64_MIN, INT64_MAX)) {}
 

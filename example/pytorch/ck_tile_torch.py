@@ -29,6 +29,15 @@ def _rocm_flags() -> list[str]:
     return [f"-DCK_TILE_WARP_SIZE={warp_sizes.pop()}", *includes]
 
 
+def _cuda_flags() -> list[str]:
+    """Hopper's matrix instructions need the target 90a, which PyTorch does not choose itself."""
+    if os.environ.get("TORCH_CUDA_ARCH_LIST"):
+        return []
+    found = map(torch.cuda.get_device_capability, range(torch.cuda.device_count()))
+    chips = sorted({"90a" if chip == (9, 0) else f"{chip[0]}{chip[1]}" for chip in found})
+    return [f"-gencode=arch=compute_{chip},code=sm_{chip}" for chip in chips]
+
+
 if not (torch.version.hip or torch.version.cuda):
     raise ImportError("ck_tile_torch needs a ROCm or CUDA build of PyTorch")
 
@@ -36,7 +45,7 @@ cpp_extension.load(
     "ck_tile_torch",
     [str(_HERE / "operators.cpp"), *map(str, sorted(_HERE.glob("*.cu")))],
     extra_cflags=["-O1"],
-    extra_cuda_cflags=["-std=c++20", "-O3", *(_rocm_flags() if torch.version.hip else [])],
+    extra_cuda_cflags=["-std=c++20", "-O3", *(_rocm_flags() if torch.version.hip else _cuda_flags())],
     extra_include_paths=[] if torch.version.hip else _INCLUDES,
     is_python_module=False,
 )
@@ -48,6 +57,7 @@ row_sum = torch.ops.ck_tile.row_sum
 softmax = torch.ops.ck_tile.softmax
 layer_norm = torch.ops.ck_tile.layer_norm
 rms_norm = torch.ops.ck_tile.rms_norm
+gemm = torch.ops.ck_tile.gemm
 
 
 def _keep_arguments(
@@ -77,5 +87,5 @@ torch.library.register_autograd(
     lambda ctx, grad: grad[..., None].expand(ctx.shape),
     setup_context=_keep_arguments,
 )
-for _name in ("softmax", "layer_norm", "rms_norm"):
+for _name in ("softmax", "layer_norm", "rms_norm", "gemm"):
     torch.library.register_autograd(f"ck_tile::{_name}", partial(_no_backward, _name))

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 namespace example::pytorch {
@@ -36,5 +37,26 @@ void launch_softmax(const rows& job);
 // The weight and the bias may be null.
 void launch_layer_norm(const rows& job, const void* weight, const void* bias, float epsilon);
 void launch_rms_norm(const rows& job, const void* weight, float epsilon);
+
+/// Strides are in elements.
+struct operand {
+    const void* data;
+    bool column_major;
+    std::int64_t stride, batch_stride;
+};
+
+/// c = activation(a * b + bias), where c is dense and the bias may be null.
+struct product {
+    element type; ///< Not fp32.
+    operand a, b;
+    void* c;
+    std::int64_t m, n, k, batch;
+    const void* bias;
+    int activation; ///< none, relu, gelu or silu.
+};
+
+/// Gives so many bytes of workspace.
+using allocator = std::function<void*(std::size_t)>;
+void launch_gemm(const product& job, const allocator& allocate, void* stream);
 
 } // namespace example::pytorch

@@ -15,13 +15,18 @@
 namespace example::pytorch {
 namespace {
 
-void check_dense(const at::Tensor& x, const std::string& name) {
+void check_strided(const at::Tensor& x, const std::string& name) {
     TORCH_CHECK_VALUE(x.layout() == at::kStrided, name, " must be dense, but its layout is ",
                       x.layout());
-    TORCH_CHECK_VALUE(x.is_contiguous(), name, " must be contiguous, but has shape ", x.sym_sizes(),
-                      " and strides ", x.sym_strides());
     TORCH_CHECK_VALUE(x.is_cuda() || x.is_meta(), name, " must be on a GPU, but is on ",
                       x.device());
+}
+
+void check_dense(const at::Tensor& x, const std::string& name) {
+    TORCH_CHECK_VALUE(x.layout() != at::kStrided || x.is_contiguous(), name,
+                      " must be contiguous, but has shape ", x.sym_sizes(), " and strides ",
+                      x.sym_strides());
+    check_strided(x, name);
 }
 
 /// Calls launch(stream) with y's device current, and with that device's current stream.
@@ -152,12 +157,13 @@ at::Tensor softmax(const at::Tensor& x) {
 
 using Column = std::optional<at::Tensor>;
 
-void check_column(const Column& column, const at::Tensor& x, const char* name) {
+void check_column(const Column& column, const at::Tensor& x, const char* name,
+                  const char* like = "x") {
     if (column) {
         TORCH_CHECK_TYPE(column->scalar_type() == x.scalar_type(), name, " must be ",
-                         x.scalar_type(), " like x, but is ", column->scalar_type());
+                         x.scalar_type(), " like ", like, ", but is ", column->scalar_type());
         TORCH_CHECK_VALUE(column->device() == x.device(), name, " must be on ", x.device(),
-                          " like x, but is on ", column->device());
+                          " like ", like, ", but is on ", column->device());
         TORCH_CHECK_VALUE(column->dim() == 1 && column->sym_size(0) == x.sym_size(-1), name,
                           " must have shape [", x.sym_size(-1), "], but has shape ",
                           column->sym_sizes());
@@ -186,6 +192,68 @@ at::Tensor rms_norm(const at::Tensor& x, const Column& weight, double eps) {
     });
 }
 
+/// Whether the lines along dimension `along`, -1 or -2, are contiguous and do not overlap.
+bool lies_along(const at::Tensor& x, int along) {
+    const int across = -3 - along;
+    return x.sym_numel() == 0 ||
+           ((x.sym_size(along) == 1 || x.sym_stride(along) == 1) &&
+            (x.sym_size(across) == 1 || x.sym_stride(across) >= x.sym_size(along)));
+}
+
+void check_operand(const at::Tensor& x, const char* name) {
+    check_strided(x, name);
+    TORCH_CHECK_VALUE(x.dim() == 2 || x.dim() == 3, name,
+                      " must have 2 or 3 dimensions, but has shape ", x.sym_sizes());
+    TORCH_CHECK_VALUE(lies_along(x, -1) || lies_along(x, -2), name,
+                      " must have contiguous rows or columns, but has shape ", x.sym_sizes(),
+                      " and strides ", x.sym_strides());
+}
+
+operand operand_of(const at::Tensor& x) {
+    const int along = lies_along(x, -1) ? -1 : -2;
+    return {x.const_data_ptr(), along == -2, std::max(x.stride(-3 - along), x.size(along)),
+            x.dim() == 3 ? x.stride(0) : 0};
+}
+
+at::Tensor gemm(const at::Tensor& a, const at::Tensor& b, const Column& bias,
+                const std::string& activation) {
+    TORCH_CHECK_TYPE(a.scalar_type() == at::kHalf || a.scalar_type() == at::kBFloat16,
+                     "gemm: the dtype must be float16 or bfloat16, but is ", a.scalar_type());
+    TORCH_CHECK_TYPE(a.scalar_type() == b.scalar_type(),
+                     "gemm: the dtypes differ: ", a.scalar_type(), " and ", b.scalar_type());
+    TORCH_CHECK_VALUE(a.device() == b.device(), "gemm: the devices differ: ", a.device(), " and ",
+                      b.device());
+    check_operand(a, "gemm: a");
+    check_operand(b, "gemm: b");
+    TORCH_CHECK_VALUE(a.sym_size(-1) == b.sym_size(-2) &&
+                          (a.dim() + b.dim() < 6 || a.sym_size(0) == b.sym_size(0)),
+                      "gemm: the shapes do not fit: ", a.sym_sizes(), " and ", b.sym_sizes());
+    check_column(bias, b, "gemm: bias", "b");
+    const std::vector<std::string> names{"none", "relu", "gelu", "silu"};
+    const auto kind =
+        static_cast<int>(std::find(names.begin(), names.end(), activation) - names.begin());
+    TORCH_CHECK_VALUE(kind < 4, "gemm: the activation must be none, relu, gelu or silu, but is ",
+                      activation);
+
+    std::vector<c10::SymInt> shape{a.sym_size(-2), b.sym_size(-1)};
+    if (a.dim() + b.dim() > 4) {
+        shape.insert(shape.begin(), (a.dim() == 3 ? a : b).sym_size(0));
+    }
+    at::Tensor c = at::empty_symint(shape, a.options());
+    on_device_of(c, [&](void* stream) {
+        at::Tensor workspace;
+        const auto allocate = [&](std::size_t bytes) {
+            workspace = at::empty({static_cast<std::int64_t>(bytes)}, a.options().dtype(at::kByte));
+            return workspace.data_ptr();
+        };
+        launch_gemm({element_of(a.scalar_type(), "gemm"), operand_of(a), operand_of(b),
+                     c.data_ptr(), a.size(-2), b.size(-1), a.size(-1), c.dim() == 3 ? c.size(0) : 1,
+                     data_of(bias), kind},
+                    allocate, stream);
+    });
+    return c;
+}
+
 } // namespace
 
 TORCH_LIBRARY(ck_tile, library) {
@@ -198,6 +266,7 @@ TORCH_LIBRARY(ck_tile, library) {
              "layer_norm(Tensor x, Tensor? weight=None, Tensor? bias=None, float eps=1e-05) -> "
              "Tensor",
              "rms_norm(Tensor x, Tensor? weight=None, float eps=1e-05) -> Tensor",
+             "gemm(Tensor a, Tensor b, Tensor? bias=None, str activation='none') -> Tensor",
          }) {
         library.def(schema, {at::Tag::pt2_compliant_tag});
     }
@@ -211,6 +280,7 @@ TORCH_LIBRARY_IMPL(ck_tile, CompositeExplicitAutograd, library) {
     library.impl("softmax", &softmax);
     library.impl("layer_norm", &layer_norm);
     library.impl("rms_norm", &rms_norm);
+    library.impl("gemm", &gemm);
 }
 
 } // namespace example::pytorch

@@ -114,7 +114,7 @@ struct checked_gemm {
 };
 
 template <typename T, typename C, typename F>
-CK_TILE_HOST checked_gemm<T, C> check(const gemm_args<T, C, F>& args) {
+CK_TILE_HOST checked_gemm<T, C> checked_arguments(const gemm_args<T, C, F>& args) {
     static_assert(narrow_float<T>, "gemm takes fp16, bf16, fp8 or bf8 inputs");
     static_assert(any_float<C> && (sizeof(C) == 2 || sizeof(C) == 4),
                   "gemm gives fp16, bf16 or fp32");

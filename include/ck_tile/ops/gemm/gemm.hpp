@@ -18,7 +18,7 @@ class gemm_call {
     /// Unless it `launches`, it only counts the workspace.
     CK_TILE_HOST gemm_call(const gemm_args<T, C, F>& args, hipStream_t stream,
                            device_workspace workspace, bool launches)
-        : args_(args), given_(check(args)), job_(given_.job), stream_(stream),
+        : args_(args), given_(checked_arguments(args)), job_(given_.job), stream_(stream),
           workspace_(workspace), launches_(launches) {
         if (launches) {
             const auto begin = reinterpret_cast<std::uintptr_t>(workspace.data);
