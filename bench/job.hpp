@@ -11,12 +11,13 @@ namespace bench {
 
 using namespace ck_tile;
 
-/// Copy, add and transpose have three lengths, and the row-wise operations two.
+/// Copy, add, transpose and gemm have three lengths, and the row-wise operations two.
 struct job {
     const char* op;
     const char* type;
     const void *a, *b;
     void *y, *workspace;
+    std::size_t workspace_bytes;
     index_t rank;
     long_index_t shape[8];
     index_t order[8];
@@ -32,6 +33,7 @@ struct job {
 };
 
 // With `verifies`, they poison the output, and throw unless it is right afterwards.
+void run_gemm(const job&, bool verifies);
 void run_move(const job&, bool verifies);
 void run_permute(const job&, bool verifies);
 void run_rows(const job&, bool verifies);

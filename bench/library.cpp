@@ -7,11 +7,14 @@ using namespace bench;
 
 namespace {
 
-/// Random bytes without bit 6, so that each float of any width is finite and none is the poison.
+/// Floats are uniform between -2 and 2, and no integer is the poison.
 struct Randomize {
-    CK_TILE_DEVICE void operator()(long_index_t i, std::uint8_t* data, std::uint64_t seed) const {
+    template <typename T>
+    CK_TILE_DEVICE void operator()(long_index_t i, T* data, std::uint64_t seed) const {
         const std::uint64_t x = (i + (seed << 40)) * 0x9E3779B97F4A7C15;
-        data[i] = static_cast<std::uint8_t>((x ^ x >> 31) * 0xD6E8FEB86659FD93 >> 56 & 0xBF);
+        const auto bits = static_cast<int>((x ^ x >> 31) * 0xD6E8FEB86659FD93 >> 40);
+        data[i] = std::is_integral_v<T> ? type_convert<T>(bits % 255)
+                                        : type_convert<T>(bits * 0x1p-22F - 2);
     }
 };
 
@@ -22,7 +25,10 @@ struct PlainCopy {
 };
 
 void run(const job& j, bool verifies) {
-    (j.is("permute") ? run_permute : j.rank == 2 ? run_rows : run_move)(j, verifies);
+    (j.is("gemm")      ? run_gemm
+     : j.is("permute") ? run_permute
+     : j.rank == 2     ? run_rows
+                       : run_move)(j, verifies);
 }
 
 template <typename F>
@@ -49,10 +55,18 @@ const char* device_name(char* name, std::size_t size) {
     });
 }
 
-const char* allocate_random(void** data, std::size_t bytes, std::uint64_t seed) {
+const char* allocate_random(void** data, std::size_t bytes, const char* type, std::uint64_t seed) {
     return guarded([&] {
         hip_check_error(hipMalloc(data, bytes), "cannot allocate device memory");
-        for_each_index<Randomize>(bytes, static_cast<std::uint8_t*>(*data), seed);
+        const auto fill = [&]<typename T>(T) {
+            for_each_index<Randomize>(bytes / sizeof(T), static_cast<T*>(*data), seed);
+        };
+        const std::string_view name = type;
+        name == "fp16"   ? fill(fp16_t{})
+        : name == "bf16" ? fill(bf16_t{})
+        : name == "fp32" ? fill(fp32_t{})
+        : name == "fp8"  ? fill(fp8_t{})
+                         : fill(std::uint8_t{});
     });
 }
 

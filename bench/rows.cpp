@@ -60,7 +60,7 @@ void run_rows(const job& j, bool verifies) {
     const long_index_t m = j.shape[0], n = j.shape[1], width = j.is("rowsum") ? 1 : n;
     with_floats(j, [&]<typename T>(const T* x, T* y) {
         const auto* gamma = static_cast<const T*>(j.b);
-        const device_workspace workspace{j.workspace, row_workspace_bytes(m, n)};
+        const device_workspace workspace{j.workspace, j.workspace_bytes};
         const auto launch = [&] {
             if (j.is("rowsum")) {
                 reduce_rows(x, y, m, n, n, ReduceOp::Add{}, nullptr, workspace);

@@ -21,6 +21,7 @@ class Job(ctypes.Structure):
         ("b", ctypes.c_void_p),
         ("y", ctypes.c_void_p),
         ("workspace", ctypes.c_void_p),
+        ("workspace_bytes", ctypes.c_size_t),
         ("rank", ctypes.c_int32),
         ("shape", ctypes.c_int64 * 8),
         ("order", ctypes.c_int32 * 8),
@@ -61,9 +62,9 @@ class Device:
         return text.value.decode()
 
     @contextmanager
-    def random_buffer(self, size: int, seed: int) -> Iterator[ctypes.c_void_p]:
+    def random_buffer(self, size: int, kind: str, seed: int) -> Iterator[ctypes.c_void_p]:
         data = ctypes.c_void_p()
-        self.call("allocate_random", ctypes.byref(data), size, seed)
+        self.call("allocate_random", ctypes.byref(data), size, kind.encode(), seed)
         try:
             yield data
         finally:

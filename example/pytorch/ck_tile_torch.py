@@ -45,7 +45,11 @@ cpp_extension.load(
     "ck_tile_torch",
     [str(_HERE / "operators.cpp"), *map(str, sorted(_HERE.glob("*.cu")))],
     extra_cflags=["-O1"],
-    extra_cuda_cflags=["-std=c++20", "-O3", *(_rocm_flags() if torch.version.hip else _cuda_flags())],
+    extra_cuda_cflags=[
+        "-std=c++20",
+        "-O3",
+        *(_rocm_flags() if torch.version.hip else _cuda_flags()),
+    ],
     extra_include_paths=[] if torch.version.hip else _INCLUDES,
     is_python_module=False,
 )

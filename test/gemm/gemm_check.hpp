@@ -6,6 +6,7 @@
 #include "support/device_test.hpp"
 #include "support/device_vector.hpp"
 
+#include <algorithm>
 #include <random>
 
 namespace ck_tile::test {
@@ -37,7 +38,8 @@ struct Matrix {
     Matrix(Placing how, int rows, int columns, int batch)
         : placing(how), stride((how.column_major ? rows : columns) + how.padding),
           batch_stride(how.shared ? 0 : stride * (how.column_major ? columns : rows) + how.padding),
-          values(how.offset + batch * (stride * (how.column_major ? columns : rows) + how.padding) + 16,
+          values(how.offset + batch * (stride * (how.column_major ? columns : rows) + how.padding) +
+                     16,
                  numeric<T>::quiet_NaN()) {}
 
     T& operator()(int batch, int row, int column) {
@@ -78,37 +80,53 @@ std::string check_gemm(const GemmCase& x, Run run = {}) {
     Matrix<T> a(x.a, x.m, x.k, x.batch), b(x.b, x.k, x.n, x.batch);
     Matrix<C> c(x.c, x.m, x.n, x.batch);
     const DeviceVector<C> c_device(c.values);
-    std::vector<int> rows(std::size_t{1} * x.m * x.k), columns(std::size_t{1} * x.n * x.k);
-    const auto draw = [&] { return static_cast<int>(random() % 7) - 3; };
+    // Each row of A is one of a few, and so is each column of B, which keeps the reference quick.
+    constexpr int kinds = 61;
+    std::vector<int> pool(std::size_t{2} * kinds * x.k), sums(std::size_t{1} * kinds * kinds),
+        rows(x.m), columns(x.n);
+    std::generate(pool.begin(), pool.end(), [&] { return static_cast<int>(random() % 7) - 3; });
+    for (int i = 0; i < kinds * kinds * x.k; ++i) {
+        const int pair = i / x.k, k = i % x.k;
+        sums[pair] += pool[pair / kinds * x.k + k] * pool[(kinds + pair % kinds) * x.k + k];
+    }
     for (int batch = 0; batch < x.batch; ++batch) {
-        for (int i = 0; i < x.m * x.k && (batch == 0 || !x.a.shared); ++i) {
-            a(batch, i / x.k, i % x.k) = type_convert<T>(rows[i] = draw());
+        for (int row = 0; row < x.m && (batch == 0 || !x.a.shared); ++row) {
+            rows[row] = static_cast<int>(random() % kinds);
+            for (int k = 0; k < x.k; ++k) {
+                a(batch, row, k) = type_convert<T>(pool[rows[row] * x.k + k]);
+            }
         }
-        for (int i = 0; i < x.n * x.k && (batch == 0 || !x.b.shared); ++i) {
-            b(batch, i % x.k, i / x.k) = type_convert<T>(columns[i] = draw());
+        for (int column = 0; column < x.n && (batch == 0 || !x.b.shared); ++column) {
+            columns[column] = static_cast<int>(random() % kinds);
+            for (int k = 0; k < x.k; ++k) {
+                b(batch, k, column) = type_convert<T>(pool[(kinds + columns[column]) * x.k + k]);
+            }
         }
         for (int i = 0; i < x.m * x.n; ++i) {
-            const int *row = rows.data() + i / x.n * x.k, *column = columns.data() + i % x.n * x.k;
-            int sum = 0;
-            for (int k = 0; k < x.k; ++k) {
-                sum += row[k] * column[k];
-            }
+            const auto sum = static_cast<float>(sums[rows[i / x.n] * kinds + columns[i % x.n]]);
             c(batch, i / x.n, i % x.n) =
-                type_convert<C>(AddPosition{}(static_cast<float>(sum), {batch, i / x.n, i % x.n}));
+                type_convert<C>(AddPosition{}(sum, {batch, i / x.n, i % x.n}));
         }
     }
     const DeviceVector<T> a_device(a.values), b_device(b.values);
     const gemm_args<T, C, AddPosition> args{a.template at<const T>(a_device.data()),
                                             b.template at<const T>(b_device.data()),
                                             c.at(c_device.data()),
-                                            x.m, x.n, x.k, x.batch, {}, x.split_k, x.persistent};
+                                            x.m,
+                                            x.n,
+                                            x.k,
+                                            x.batch,
+                                            {},
+                                            x.split_k,
+                                            x.persistent};
     const std::size_t bytes = gemm_workspace_bytes(args);
     const DeviceVector<std::uint8_t> workspace(bytes + 16, 0xFF);
     const std::string name = run(args, device_workspace{workspace.data(), bytes});
 
     const std::vector<C> found = c_device.read();
     for (std::size_t i = 0; i < found.size(); ++i) {
-        if (bit_cast<detail::word<sizeof(C)>>(found[i]) != bit_cast<detail::word<sizeof(C)>>(c.values[i])) {
+        if (bit_cast<detail::word<sizeof(C)>>(found[i]) !=
+            bit_cast<detail::word<sizeof(C)>>(c.values[i])) {
             ADD_FAILURE() << name << ": element " << i << " is " << type_convert<float>(found[i])
                           << ", not " << type_convert<float>(c.values[i]);
             break;
@@ -127,8 +145,15 @@ inline GemmCase random_case(std::mt19937& random, int longest) {
     const auto placing = [&](bool may_share) {
         return Placing{below(2) == 0, below(3) * unit, below(2) * unit, may_share && below(3) == 0};
     };
-    return {length(), length(), length(), placing(true), placing(true), placing(false),
-            1 + below(3) / 2 * 2, below(4), below(2) == 0};
+    return {length(),
+            length(),
+            length(),
+            placing(true),
+            placing(true),
+            placing(false),
+            1 + below(3) / 2 * 2,
+            below(4),
+            below(2) == 0};
 }
 
 } // namespace ck_tile::test

@@ -1,4 +1,5 @@
 #include "gemm_check.hpp"
+#include "support/environment.hpp"
 
 namespace ck_tile::test {
 namespace {
@@ -13,11 +14,13 @@ TEST_F(Gemm, CountingInColumnMajor) {
         counting[i] = type_convert<fp16_t>(i);
     }
     const DeviceVector<fp16_t> x(counting), c(8, fp16_t{});
-    gemm(Args{{x.data(), column_major}, {x.data(), column_major}, {c.data(), column_major}, 2, 4, 3});
+    gemm(Args{
+        {x.data(), column_major}, {x.data(), column_major}, {c.data(), column_major}, 2, 4, 3});
     const float expected[2][4] = {{10, 28, 46, 64}, {13, 40, 67, 94}};
     const auto found = c.read();
     for (int i = 0; i < 8; ++i) {
-        EXPECT_EQ(type_convert<float>(found[i]), AddPosition{}(expected[i % 2][i / 2], {0, i % 2, i / 2}));
+        EXPECT_EQ(type_convert<float>(found[i]),
+                  AddPosition{}(expected[i % 2][i / 2], {0, i % 2, i / 2}));
     }
 }
 
@@ -31,7 +34,8 @@ TEST_F(Gemm, RaggedInEveryLayout) {
 TEST_F(Gemm, EverySplitOfUpToEightSteps) {
     for (int steps = 1; steps <= 8; ++steps) {
         for (int split_k = 1; split_k <= steps + 1; ++split_k) {
-            check_gemm<fp16_t, fp16_t>({.m = 40, .n = 24, .k = 64 * steps - split_k % 2 * 8, .split_k = split_k});
+            check_gemm<fp16_t, fp16_t>(
+                {.m = 40, .n = 24, .k = 64 * steps - split_k % 2 * 8, .split_k = split_k});
         }
     }
 }
@@ -67,23 +71,77 @@ TEST_F(Gemm, ABlockTakesSeveralTiles) {
 // Sizes that the emulator would take long over: wide tiles, clusters and repacked operands.
 TEST_F(Gemm, LargeShapes) {
     if (is_emulated()) {
-        return;
+        GTEST_SKIP() << "for a GPU";
     }
     for (int layouts = 0; layouts < 8; ++layouts) {
         const Placing a{layouts % 2 == 1}, b{layouts / 2 % 2 == 1}, c{layouts / 4 == 1};
         check_gemm<fp16_t, fp16_t>({2056, 3848, 328, a, b, c});
         check_gemm<fp16_t, fp16_t>({1921, 2047, 257, a, b, c});
+        check_gemm<fp16_t, fp16_t>({2048, 2056, 2048, a, b, c, 1, 0});
     }
     check_gemm<fp16_t, fp16_t>({.m = 120, .n = 4400, .k = 136, .batch = 7});
     check_gemm<fp16_t, fp16_t>({.m = 1024, .n = 1016, .k = 520, .split_k = 4});
     check_gemm<fp8_t, float>({.m = 2049, .n = 2100, .k = 300, .a = {true}});
 }
 
+// sm_80 has these two pipelines alone.
+TEST_F(Gemm, OnePipelineByName) {
+    using Aligned = GemmPipelinePrefetch<fp16_t, true>;
+    const auto aligned = [](const Args& args, device_workspace workspace) {
+        gemm_with<Aligned>(args, nullptr, workspace);
+        return "aligned";
+    };
+    for (int layouts = 0; layouts < 4; ++layouts) {
+        check_gemm<fp16_t, fp16_t>(
+            {136, 72, 200, {layouts % 2 == 1}, {layouts / 2 == 1}, {false, 1}, 2, layouts},
+            aligned);
+    }
+    EXPECT_THROW((check_gemm<fp16_t, fp16_t>({8, 8, 9}, aligned)), std::invalid_argument);
+}
+
+TEST_F(Gemm, RepacksAnOperand) {
+    constexpr int rows = 131, k = 70, pitch = 72;
+    std::vector<fp16_t> values(rows * k + 1);
+    for (int i = 0; i < rows * k; ++i) {
+        values[i + 1] = type_convert<fp16_t>(i % 2039);
+    }
+    const DeviceVector<fp16_t> from(values), to(std::size_t{1} * rows * pitch, fp16_t{});
+    detail::RepackKernel<fp16_t>::launch({from.data() + 1, k, rows, rows, 0, true},
+                                         {to.data(), rows, k, pitch}, 1, nullptr);
+    const auto found = to.read();
+    for (int i = 0; i < rows * k; ++i) {
+        ASSERT_EQ(type_convert<float>(found[i % rows * pitch + i / rows]), i % 2039);
+    }
+}
+
+TEST(GemmPlan, TheTwoPartsCoverC) {
+    std::mt19937 random(8);
+    int cuts = 0;
+    for (int round = 0; round < 500; ++round) {
+        const auto length = [&] { return 1 + static_cast<int>(random() % 9000); };
+        const int m = length(), n = length();
+        const detail::gemm_part<fp16_t, fp16_t> whole{{{}, {}, m, n, length(), 1}, {}};
+        const auto parts =
+            detail::plan_cut(whole, 0, 132, detail::workspace_carver({nullptr, 1 << 26}));
+        const auto &rest = parts[0].job, &strip = parts[1].job;
+        if (!parts[1].is_empty()) {
+            ++cuts;
+            const bool below = parts[1].first_line > 0;
+            EXPECT_EQ(std::tuple(rest.m, rest.n),
+                      below ? std::tuple(m - strip.m, n) : std::tuple(m, n - strip.n));
+            EXPECT_EQ(below ? parts[1].first_line : parts[1].first_column, below ? rest.m : rest.n);
+            EXPECT_EQ(below ? strip.n : strip.m, below ? n : m);
+        }
+    }
+    EXPECT_GT(cuts, 20);
+}
+
 TEST_F(Gemm, RefusesByName) {
     const DeviceVector<fp16_t> memory(4096, fp16_t{1});
     fp16_t* const x = memory.data();
     const Args good{{x}, {x}, {x + 2048}, 8, 8, 128};
-    const auto expect_refusal = [&](const char* text, void (*spoil)(Args&), device_workspace workspace = {}) {
+    const auto expect_refusal = [&](const char* text, void (*spoil)(Args&),
+                                    device_workspace workspace = {}) {
         Args args = good;
         spoil(args);
         try {
@@ -125,19 +183,38 @@ TEST(GemmScheduler, VisitsEachTileAndStepOnce) {
     for (int round = 0; round < 200; ++round) {
         const auto draw = [&](int most) { return 1 + static_cast<int>(random() % most); };
         const int batch = draw(3), down = draw(27), across = draw(12), steps = draw(9);
-        const GemmTileScheduler tiles(batch, down * 4 - draw(4) + 1, across * 8 - draw(8) + 1, 4, 8, steps, draw(steps));
+        const GemmTileScheduler tiles(batch, down * 4 - draw(4) + 1, across * 8 - draw(8) + 1, 4, 8,
+                                      steps, draw(steps));
         std::vector<int> visits(std::size_t{1} * batch * down * across * steps);
         for (int block = 0; block < tiles.count(); ++block) {
             const gemm_tile tile = tiles[tiles.number_of(block)];
             ASSERT_TRUE(tile.steps > 0 && tile.row < down * 4 && tile.column < across * 8);
             for (int i = tile.first_step; i < tile.first_step + tile.steps; ++i) {
-                ++visits.at(((tile.batch * down + tile.row / 4) * across + tile.column / 8) * steps + i);
+                ++visits.at(
+                    ((tile.batch * down + tile.row / 4) * across + tile.column / 8) * steps + i);
             }
         }
         ASSERT_EQ(visits, std::vector(visits.size(), 1));
     }
     EXPECT_THROW(GemmTileScheduler(2, 1 << 22, 1 << 22, 128, 128, 1), std::length_error);
 }
+
+#if CK_TILE_BACKEND_EMULATOR && CK_TILE_WARP_SIZE == 64
+TEST_F(Gemm, HasNoBankConflicts) {
+    const ScopedVariable profiled("CK_TILE_PROFILE", "1");
+    detail::emulator::profile::of_program().take_report();
+    for (const bool flip : {false, true}) {
+        check_gemm<fp16_t, fp16_t>({128, 128, 64, {flip}, {flip}});
+        check_gemm<fp8_t, float>({128, 128, 128, {flip}, {flip}});
+    }
+    const std::string report = detail::emulator::profile::of_program().take_report();
+    for (const char* access : {"load, 16", "store, 16", "store, 8", "store, 4"}) {
+        const auto line = std::string("LDS ") + access + " bytes a lane, no bank conflicts";
+        EXPECT_NE(report.find(line), std::string::npos) << report;
+    }
+    EXPECT_EQ(report.find("-way"), std::string::npos) << report;
+}
+#endif
 
 } // namespace
 } // namespace ck_tile::test

@@ -107,14 +107,8 @@ CK_TILE_HOST bool are_apart(const stored_matrix<C>& c, const stored_matrix<T>& x
            gap >= c.width * sizeof(C) && gap + x.width * sizeof(T) <= pitch;
 }
 
-template <typename T, typename C>
-struct checked_gemm {
-    gemm_job<T> job;
-    stored_matrix<C> c;
-};
-
 template <typename T, typename C, typename F>
-CK_TILE_HOST checked_gemm<T, C> checked_arguments(const gemm_args<T, C, F>& args) {
+CK_TILE_HOST gemm_part<T, C> checked_arguments(const gemm_args<T, C, F>& args) {
     static_assert(narrow_float<T>, "gemm takes fp16, bf16, fp8 or bf8 inputs");
     static_assert(any_float<C> && (sizeof(C) == 2 || sizeof(C) == 4),
                   "gemm gives fp16, bf16 or fp32");

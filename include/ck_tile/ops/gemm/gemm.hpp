@@ -9,7 +9,13 @@
 namespace ck_tile {
 namespace detail {
 
-/// One call of gemm. Everything is checked and planned before the first launch.
+/// For a pipeline that is not worth compiling where the bulk one takes its cases.
+template <typename Pipeline>
+struct without_warpgroups : Pipeline {
+    static constexpr bool kIsSupported = !arch::has_warpgroups;
+};
+
+/// One call of gemm. Everything is checked and planned before C is written.
 template <typename T, typename C, typename F>
 class gemm_call {
     using Epilogue = gemm_epilogue<C, F>;
@@ -18,44 +24,36 @@ class gemm_call {
     /// Unless it `launches`, it only counts the workspace.
     CK_TILE_HOST gemm_call(const gemm_args<T, C, F>& args, hipStream_t stream,
                            device_workspace workspace, bool launches)
-        : args_(args), given_(checked_arguments(args)), job_(given_.job), stream_(stream),
-          workspace_(workspace), launches_(launches) {
+        : args_(args), whole_(checked_arguments(args)), stream_(stream), workspace_(workspace),
+          launches_(launches) {
         if (launches) {
             const auto begin = reinterpret_cast<std::uintptr_t>(workspace.data);
             const byte_range range{begin, begin + workspace.bytes};
             gemm_requires(begin % 16 == 0 && (begin != 0 || workspace.bytes == 0), "workspace",
                           " is null, or not aligned to 16 bytes");
-            gemm_requires(!range.meets(range_of(job_.a, job_.batch)) &&
-                              !range.meets(range_of(job_.b, job_.batch)) &&
-                              !range.meets(range_of(given_.c, job_.batch)),
+            gemm_requires(!range.meets(range_of(whole_.job.a, whole_.job.batch)) &&
+                              !range.meets(range_of(whole_.job.b, whole_.job.batch)) &&
+                              !range.meets(range_of(whole_.c, whole_.job.batch)),
                           "workspace", " overlaps a matrix");
         }
     }
 
     CK_TILE_HOST const char* run_best() {
-        if (is_empty()) {
+        if (whole_.is_empty()) {
             return "none";
         }
         if constexpr (arch::has_mma && arch::is_wgmma_type<T>) {
-            using Narrow = GemmPipelineBulk<T, 128>;
-            if (GemmKernel<Narrow, Epilogue>::can_launch()) {
-                const repack_plan<T> copies(job_, workspace_);
-                if (Narrow::takes(job_)) {
-                    if constexpr (sizeof(T) == 2) {
-                        if (prefers_wide_tiles(job_, args_.split_k, arch::multiprocessors())) {
-                            run<GemmPipelineBulk<T, 256>>(&copies);
-                            return "bulk 128x256";
-                        }
-                    }
-                    run<Narrow>(&copies);
-                    return "bulk 128x128";
+            if (GemmKernel<Bulk<128>, Epilogue>::can_launch()) {
+                gemm_part<T, C> packed = whole_;
+                const repack_plan<T> copies(packed.job, workspace_);
+                if (Bulk<128>::takes(packed.job)) {
+                    return run_bulk(packed, copies);
                 }
             }
-        } else if constexpr (arch::has_checked_buffers) {
-            if (GemmPipelinePrefetch<T, true>::takes(job_)) {
-                run<GemmPipelinePrefetch<T, true>>();
-                return "prefetch, aligned";
-            }
+        }
+        if (Aligned::takes(whole_.job) && GemmKernel<Aligned, Epilogue>::can_launch()) {
+            run<Aligned>();
+            return "prefetch, aligned";
         }
         run<GemmPipelinePrefetch<T>>();
         return "prefetch";
@@ -63,10 +61,10 @@ class gemm_call {
 
     template <typename Pipeline>
     CK_TILE_HOST void run_only() {
-        if (!is_empty()) {
+        if (!whole_.is_empty()) {
             gemm_requires(GemmKernel<Pipeline, Epilogue>::can_launch(), "the pipeline",
                           " was not compiled for this device: the bulk one needs sm_90a");
-            gemm_requires(Pipeline::takes(job_), "the pipeline",
+            gemm_requires(Pipeline::takes(whole_.job), "the pipeline",
                           " cannot take the alignment, size or layout of a and b");
             run<Pipeline>();
         }
@@ -75,35 +73,58 @@ class gemm_call {
     CK_TILE_HOST std::size_t workspace_used() const { return workspace_.used(); }
 
   private:
-    CK_TILE_HOST bool is_empty() const { return job_.m == 0 || job_.n == 0 || job_.batch == 0; }
+    template <index_t N>
+    using Bulk = GemmPipelineBulk<T, sizeof(T) == 2 ? N : 128>;
+    using Aligned = without_warpgroups<GemmPipelinePrefetch<T, true>>;
 
-    template <typename Pipeline, typename Copies = void>
-    CK_TILE_HOST void run([[maybe_unused]] const Copies* copies = nullptr) {
+    CK_TILE_HOST const char* run_bulk(const gemm_part<T, C>& packed, const repack_plan<T>& copies) {
+        const index_t places = arch::multiprocessors();
+        const auto parts = plan_cut(packed, args_.split_k, places, workspace_);
+        const bool is_cut = !parts[1].is_empty();
+        if (launches_ && copies.a.data != nullptr) {
+            RepackKernel<T>::launch(whole_.job.a, copies.a, packed.job.batch, stream_);
+        }
+        if (launches_ && copies.b.data != nullptr) {
+            RepackKernel<T>::launch(whole_.job.b, copies.b, packed.job.batch, stream_);
+        }
+        const auto run_part = [&](const gemm_part<T, C>& part, index_t split_k) {
+            const tiling plan = plan_bulk(part.job, split_k, places, workspace_);
+            plan.columns == 256 ? launch<Bulk<256>>(part, plan.splits)
+                                : launch<Bulk<128>>(part, plan.splits);
+        };
+        run_part(parts[0], is_cut ? 1 : args_.split_k);
+        if (is_cut) {
+            run_part(parts[1], args_.split_k);
+        }
+        return is_cut ? "bulk, in two parts" : "bulk";
+    }
+
+    template <typename Pipeline>
+    CK_TILE_HOST void run() {
+        const tile_kind kind{Pipeline::kN, Pipeline::kMinBlocks * arch::multiprocessors(), 1};
+        launch<Pipeline>(whole_, plan_tiles(whole_.job, args_.split_k, kind, workspace_).splits);
+    }
+
+    template <typename Pipeline>
+    CK_TILE_HOST void launch(gemm_part<T, C> part, index_t splits) {
+        gemm_job<T>& job = part.job;
+        job.splits = splits;
         const auto partial =
-            plan_splits(job_, args_.split_k, Pipeline::kN,
-                        Pipeline::kMinBlocks * arch::multiprocessors(), workspace_);
-        if (!launches_) {
-            return;
-        }
-        if constexpr (!std::is_void_v<Copies>) {
-            if (copies->a.data != nullptr) {
-                RepackKernel<T>::launch(given_.job.a, copies->a, job_.batch, stream_);
+            splits > 1 ? workspace_.take<float>(job.m, job.n, long_index_t{job.batch} * splits)
+                       : stored_matrix<float>{};
+        if (launches_) {
+            const Epilogue epilogue{part.c,          partial,           splits,
+                                    part.first_line, part.first_column, args_.epilogue};
+            GemmKernel<Pipeline, Epilogue>::launch(job, epilogue, stream_);
+            if (splits > 1) {
+                SumSplitsKernel<Epilogue>::launch(epilogue, job.batch, Pipeline::kStartsEarly,
+                                                  stream_);
             }
-            if (copies->b.data != nullptr) {
-                RepackKernel<T>::launch(given_.job.b, copies->b, job_.batch, stream_);
-            }
-        }
-        const Epilogue epilogue{given_.c, partial, job_.splits, args_.epilogue};
-        GemmKernel<Pipeline, Epilogue>::launch(job_, epilogue, stream_);
-        if (job_.splits > 1) {
-            SumSplitsKernel<Epilogue>::launch(epilogue, job_.batch, Pipeline::kStartsEarly,
-                                              stream_);
         }
     }
 
     const gemm_args<T, C, F>& args_;
-    checked_gemm<T, C> given_;
-    gemm_job<T> job_;
+    gemm_part<T, C> whole_;
     hipStream_t stream_;
     workspace_carver workspace_;
     bool launches_;

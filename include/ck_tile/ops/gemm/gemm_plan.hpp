@@ -38,36 +38,88 @@ class workspace_carver {
     std::size_t used_ = 0;
 };
 
-/// The tiles of 128 x tile_n.
-template <typename T>
-CK_TILE_HOST double tiles_of(const gemm_job<T>& job, index_t tile_n) {
-    return 1.0 * job.batch * integer_divide_ceil(job.m, 128) * integer_divide_ceil(job.n, tile_n);
-}
+/// A pipeline as the rules see it. Times are in steps of the bulk pipeline's 128 x 256 tile.
+struct tile_kind {
+    index_t columns;
+    index_t places; ///< Blocks that the device runs at once.
+    double step_time;
+};
 
-/// Sets job.splits, and returns where the partial sums go. By rule, splits fill the device's
-/// `places` for blocks, as long as each has 8 steps.
-template <typename T>
-CK_TILE_HOST stored_matrix<float> plan_splits(gemm_job<T>& job, index_t asked, index_t tile_n,
-                                              index_t places, workspace_carver& workspace) {
-    const auto by_rule = min(static_cast<index_t>(places / tiles_of(job, tile_n)), job.steps() / 8);
-    const index_t splits = asked == 0 ? by_rule : min(asked, job.steps());
-    const bool fits = workspace.has_room<float>(job.m, job.n, 1.0 * job.batch * splits);
-    gemm_requires(fits || asked <= 1 || splits <= 1, "split_k",
-                  " needs a workspace of gemm_workspace_bytes");
-    if (splits <= 1 || !fits) {
-        return {};
-    }
-    job.splits = splits;
-    return workspace.take<float>(job.m, job.n, long_index_t{job.batch} * splits);
-}
+struct tiling {
+    index_t columns, splits;
+    double time;
+};
 
-/// Whether the wide tile finishes sooner. Per element, the narrow one takes about a seventh longer.
+/// By rule, splits fill the idle places, if that gains more than adding them up costs.
 template <typename T>
-CK_TILE_HOST bool prefers_wide_tiles(const gemm_job<T>& job, index_t splits, index_t places) {
-    const auto rounds = [&](index_t tile_n) {
-        return __builtin_ceil(tiles_of(job, tile_n) * max(splits, 1) / places);
+CK_TILE_HOST tiling plan_tiles(const gemm_job<T>& job, index_t asked, tile_kind kind,
+                               const workspace_carver& workspace) {
+    constexpr double launch = 3, epilogue = 2.5, partial_tile = 0.09;
+    const double tiles = 1.0 * job.batch * integer_divide_ceil(job.m, 128) *
+                         integer_divide_ceil(job.n, kind.columns);
+    const auto with = [&](index_t splits) {
+        const double rounds = __builtin_ceil(tiles * splits / kind.places);
+        const double sum = launch + partial_tile * splits * job.batch * job.m * job.n / (128 * 256);
+        return tiling{kind.columns, splits,
+                      launch + rounds * (1.0 * job.steps() / splits + epilogue) * kind.step_time +
+                          (splits > 1 ? sum : 0)};
     };
-    return 7 * rounds(256) < 4 * rounds(128);
+    const index_t splits = asked > 0
+                               ? min(asked, job.steps())
+                               : min(static_cast<index_t>(kind.places / tiles), job.steps() / 8);
+    if (splits <= 1) {
+        return with(1);
+    }
+    const bool fits = workspace.has_room<float>(job.m, job.n, 1.0 * job.batch * splits);
+    if (asked > 0) {
+        gemm_requires(1.0 * job.batch * job.m * (job.n + 32) <= 0x1p32, "split_k",
+                      " is limited to a C of 2^32 elements");
+        gemm_requires(fits, "split_k", " needs a workspace of gemm_workspace_bytes");
+        return with(splits);
+    }
+    return fits && with(splits).time < with(1).time ? with(splits) : with(1);
+}
+
+/// The better of the bulk pipeline's tiles.
+template <typename T>
+CK_TILE_HOST tiling plan_bulk(const gemm_job<T>& job, index_t asked, index_t places,
+                              const workspace_carver& workspace) {
+    const tiling narrow = plan_tiles(job, asked, {128, places, 0.61}, workspace);
+    const tiling wide =
+        sizeof(T) == 2 ? plan_tiles(job, asked, {256, places, 1}, workspace) : narrow;
+    return wide.time < narrow.time ? wide : narrow;
+}
+
+/// Tiles take the device in rounds, and the last may leave most of it idle. It can then pay to cut
+/// off a strip of C, and give it smaller tiles or splits. Returns the rest and the strip, or the
+/// whole and an empty part.
+template <typename T, typename C>
+CK_TILE_HOST array<gemm_part<T, C>, 2> plan_cut(const gemm_part<T, C>& whole, index_t asked,
+                                                index_t places, const workspace_carver& workspace) {
+    const auto time = [&](const gemm_part<T, C>& part, index_t splits) {
+        return plan_bulk(part.job, splits, places, workspace).time;
+    };
+    array<gemm_part<T, C>, 2> best{whole, whole.rows(0, 0)};
+    if (asked > 1 || whole.job.batch > 1) {
+        return best;
+    }
+    // In the cells of 256 rows by one tile that a cluster takes.
+    constexpr index_t columns = sizeof(T) == 2 ? 256 : 128;
+    const index_t m = whole.job.m, n = whole.job.n, pairs = max(places / 2, 1);
+    const long_index_t down = integer_divide_ceil(m, 256), across = integer_divide_ceil(n, columns);
+    const long_index_t in_full_rounds = down * across / pairs * pairs;
+    double least = 0.97 * time(whole, asked);
+    const auto consider = [&](const gemm_part<T, C>& rest, const gemm_part<T, C>& strip) {
+        if (!rest.is_empty() && !strip.is_empty() && time(rest, 1) + time(strip, asked) < least) {
+            least = time(rest, 1) + time(strip, asked);
+            best = {rest, strip};
+        }
+    };
+    const index_t row = min(static_cast<index_t>(in_full_rounds / across * 256), m);
+    const index_t column = min(static_cast<index_t>(in_full_rounds / down * columns), n);
+    consider(whole.rows(0, row), whole.rows(row, m - row));
+    consider(whole.columns(0, column), whole.columns(column, n - column));
+    return best;
 }
 
 /// The operands that the bulk copy engine cannot read, and where their copies go.

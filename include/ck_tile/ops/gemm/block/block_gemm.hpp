@@ -46,13 +46,16 @@ class BlockGemm {
     }
 
   private:
-    static constexpr index_t per_atom = Atom::CWarpTensor::get_thread_buffer_size();
+    template <typename A>
+    using AReader = detail::block_operand<ASide, A>;
+    template <typename B>
+    using BReader = detail::block_operand<BSide, B>;
 
     template <typename A, typename B>
     CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE static void
     add(CTile& c, const A& a, const B& b, [[maybe_unused]] detail::call_site site) {
-        constexpr index_t depth = detail::block_operand<ASide, A>::depth;
-        static_assert(depth == detail::block_operand<BSide, B>::depth,
+        constexpr index_t depth = AReader<A>::depth;
+        static_assert(depth == BReader<B>::depth,
                       "a block GEMM takes A as M x K and B as N x K, with the same K");
         CK_TILE_DETAIL_CHECK(use_tiles(c));
         if constexpr (detail::arch::has_warpgroups && ASide::is_mma && NWarp == 1 &&
@@ -61,26 +64,39 @@ class BlockGemm {
             detail::warpgroup_gemm<typename Atom::ADataType, M, N, MWarp>::add(c.thread_buf_.data,
                                                                                a, b);
         } else {
-            by_warps(c, a, b, site, detail::iota<depth / Atom::kK>{});
+            by_warps<0>(c, a, b, AReader<A>::read(a, number<0>{}, site),
+                        BReader<B>::read(b, number<0>{}, site), site);
         }
     }
 
-    template <typename A, typename B, index_t... Steps>
+    /// Each step's operands are read before the step ahead of it is multiplied.
+    template <index_t I, typename A, typename B, typename AStep, typename BStep>
     CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE static void
-    by_warps(CTile& c, const A& a, const B& b, detail::call_site site, sequence<Steps...>) {
-        using AReader = detail::block_operand<ASide, A>;
-        using BReader = detail::block_operand<BSide, B>;
-        CK_TILE_DETAIL_FOR_EACH((one_step<AReader::per_repeat, BReader::per_repeat>(
-            c.thread_buf_.data, AReader::read(a, number<Steps>{}, site).thread_buf_.data,
-            BReader::read(b, number<Steps>{}, site).thread_buf_.data, site)));
+    by_warps(CTile& c, const A& a, const B& b, const AStep& a_now, const BStep& b_now,
+             detail::call_site site) {
+        if constexpr ((I + 1) * Atom::kK < AReader<A>::depth) {
+            const AStep a_next = AReader<A>::read(a, number<I + 1>{}, site);
+            const BStep b_next = BReader<B>::read(b, number<I + 1>{}, site);
+            if constexpr (!detail::tile<A> || !detail::tile<B>) {
+                detail::arch::hold_schedule();
+            }
+            one_step(c, a_now, b_now, site);
+            by_warps<I + 1>(c, a, b, a_next, b_next, site);
+        } else {
+            one_step(c, a_now, b_now, site);
+        }
     }
-    template <index_t PerA, index_t PerB, typename A, typename B>
+    template <typename AStep, typename BStep>
     CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE static void
-    one_step(float* c, const A* a, const B* b, detail::call_site site) {
+    one_step(CTile& c, const AStep& a, const BStep& b, detail::call_site site) {
+        constexpr index_t per_a = AStep::get_thread_buffer_size() / ASide::repeats;
+        constexpr index_t per_b = BStep::get_thread_buffer_size() / BSide::repeats;
+        constexpr index_t per_c = Atom::CWarpTensor::get_thread_buffer_size();
         CK_TILE_DETAIL_UNROLL
         for (index_t i = 0; i < ASide::repeats * BSide::repeats; ++i) {
-            Atom::multiply(c + i * per_atom, a + i / BSide::repeats * PerA,
-                           b + i % BSide::repeats * PerB, site);
+            Atom::multiply(c.thread_buf_.data + i * per_c,
+                           a.thread_buf_.data + i / BSide::repeats * per_a,
+                           b.thread_buf_.data + i % BSide::repeats * per_b, site);
         }
     }
 };

@@ -99,8 +99,6 @@ class block_operand {
         static_distributed_tensor<T, tile_distribution<typename Side::template Encoding<step>>>;
 
   public:
-    static constexpr index_t per_repeat = Step::get_thread_buffer_size() / Side::repeats;
-
     template <index_t I>
     CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE static Step read(const Operand& operand, number<I>,
                                                                 [[maybe_unused]] call_site site)
@@ -144,7 +142,7 @@ class block_operand {
     template <typename Window>
     CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE static Step load(const Window& window, index_t i,
                                                                 call_site site) {
-        auto at = make_tile_window(window, Step::get_tile_distribution());
+        auto at = make_tile_window(window, Step::get_tile_distribution(), hoistable_partition());
         at.move({0, i * step});
         return at.load({}, {}, site);
     }

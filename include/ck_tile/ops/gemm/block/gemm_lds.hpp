@@ -56,6 +56,11 @@ struct lds_operand {
     }
 };
 
+/// (warp, lane), in a form that lets AMD's compiler move LDS addresses out of a loop.
+CK_TILE_DEVICE multi_index<2> hoistable_partition() {
+    return {get_warp_id(bool_constant<false>{}), get_lane_id()};
+}
+
 template <typename Operand>
 concept in_panels = requires { typename Operand::panels; };
 

@@ -24,35 +24,36 @@ template <typename C, typename F>
 struct gemm_epilogue {
     using CDataType = C;
 
-    stored_matrix<C> c; ///< Transposed if the user's is column-major.
+    stored_matrix<C> c;
     stored_matrix<float> partial;
-    index_t splits;
+    index_t splits, first_line, first_column;
     F f;
 
     /// The functor never sees a position outside C.
-    CK_TILE_DEVICE float at(float sum, index_t batch, index_t line, index_t column) const {
-        const index_t i = min(line, c.lines - 1), j = min(column, c.width - 1);
-        return f(sum, gemm_position{batch, c.transposed ? j : i, c.transposed ? i : j});
+    template <typename Tile>
+    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void apply(Tile& sums, index_t batch,
+                                                          multi_index<2> origin) const {
+        const auto one = [&](float sum, index_t line, index_t column) CK_TILE_DETAIL_FORCE_INLINE {
+            const index_t i = first_line + min(line, c.lines - 1);
+            const index_t j = first_column + min(column, c.width - 1);
+            return f(sum, gemm_position{batch, c.transposed ? j : i, c.transposed ? i : j});
+        };
+        if (!is_identity()) {
+            at_each_position(sums, origin + Tile::get_tile_distribution().calculate_index(), one,
+                             iota<Tile::get_thread_buffer_size()>{});
+        }
     }
 
-    /// store(matrix, batch, values) writes a tile.
+    /// store(matrix, batch, values, is_padded) writes a tile. A padded matrix has whole vectors.
     template <typename Tile, typename Store>
     CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void operator()(Tile& sums, const gemm_tile& tile,
                                                                Store store) const {
         if (splits > 1) {
-            store(partial, tile.batch * splits + tile.split, sums);
+            store(partial.padded(), tile.batch * splits + tile.split, sums, bool_constant<true>{});
             return;
         }
-        if (!is_identity()) {
-            at_each_position(
-                sums,
-                Tile::get_tile_distribution().calculate_index() +
-                    multi_index<2>{tile.row, tile.column},
-                [&](float sum, index_t line, index_t column)
-                    CK_TILE_DETAIL_FORCE_INLINE { return at(sum, tile.batch, line, column); },
-                iota<Tile::get_thread_buffer_size()>{});
-        }
-        store(c, tile.batch, sums);
+        apply(sums, tile.batch, {tile.row, tile.column});
+        store(c, tile.batch, sums, bool_constant<false>{});
     }
 
   private:

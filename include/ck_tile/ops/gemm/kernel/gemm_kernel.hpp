@@ -48,49 +48,59 @@ struct GemmKernel {
 /// Adds up split-K's partial sums, in a fixed order. A thread takes four neighbours.
 template <typename Epilogue>
 struct SumSplitsKernel {
-    static constexpr index_t kBlockSize = 256, kMinBlocks = 2;
+    static constexpr index_t kBlockSize = 256, kMinBlocks = 6;
     static constexpr bool kIsSupported = true;
 
     struct Args {
         Epilogue epilogue;
-        long_index_t quads;
+        index_t quads;
+        fast_divisor per_line, lines;
     };
 
     CK_TILE_DEVICE void operator()(const Args& args) const {
-        using C = typename Epilogue::CDataType;
-        const auto& [c, partial, splits, f] = args.epilogue;
+        using Quad = tile_layout<tile_replicas<by::lane<get_warp_size()>>, tile_dim<by::step<1>>,
+                                 tile_dim<by::step<4>>>;
+        const Epilogue& epilogue = args.epilogue;
+        const index_t quad = get_thread_global_1d_id(), lines = args.per_line.divide(quad);
+        const index_t batch = args.lines.divide(lines);
+        const multi_index<2> at{lines - batch * args.lines, (quad - lines * args.per_line) * 4};
         arch::wait_for_earlier_kernels();
-        for (long_index_t quad = long_index_t{get_block_id()} * kBlockSize + get_thread_id();
-             quad < args.quads; quad += long_index_t{get_grid_size()} * kBlockSize) {
-            const auto batch = static_cast<index_t>(quad * 4 / partial.batch_stride);
-            const long_index_t within = quad * 4 - batch * partial.batch_stride;
-            const auto line = static_cast<index_t>(within / partial.stride);
-            const auto column = static_cast<index_t>(within - line * partial.stride);
-
-            const flat_global<float> parts(partial.data + batch * partial.batch_stride * splits,
-                                           partial.batch_stride * splits);
-            fp32x4_t sum{};
-            for (index_t split = 0; split < splits; ++split) {
-                const auto part = parts.load<fp32x4_t>(within + split * partial.batch_stride);
-                sum = {{sum[0] + part[0], sum[1] + part[1], sum[2] + part[2], sum[3] + part[3]}};
-            }
-            const flat_global<C> out(c.data + batch * c.batch_stride, c.span());
+        if (quad >= args.quads) {
+            return;
+        }
+        const long_index_t size = epilogue.partial.batch_stride;
+        const flat_global<float> parts(epilogue.partial.data + batch * size * epilogue.splits,
+                                       size * epilogue.splits);
+        const long_index_t first = at[0] * epilogue.partial.stride + at[1];
+        static_distributed_tensor<float, Quad> sums{};
+        // Four loads are under way at a time.
+        CK_TILE_DETAIL_NO_UNROLL
+        for (index_t split = 0; split < epilogue.splits; split += 4) {
+            fp32x4_t part[4] = {};
             CK_TILE_DETAIL_UNROLL
             for (index_t i = 0; i < 4; ++i) {
-                if (column + i < c.width) {
-                    out.store(line * c.stride + column + i,
-                              type_convert<C>(args.epilogue.at(sum[i], batch, line, column + i)));
+                if (split + i < epilogue.splits) {
+                    part[i] = parts.load<fp32x4_t>(first + (split + i) * size);
                 }
             }
+            CK_TILE_DETAIL_UNROLL
+            for (index_t i = 0; i < 16; ++i) {
+                sums.thread_buf_.data[i % 4] += part[i / 4][i % 4];
+            }
         }
+        epilogue.apply(sums, batch, at);
+        store_tile(make_tile_window(epilogue.c.template view<bounds_check::per_element>(batch),
+                                    Quad::get_lengths(), at),
+                   cast_tile<typename Epilogue::CDataType>(sums));
     }
 
     CK_TILE_HOST static void launch(const Epilogue& epilogue, index_t batch, bool starts_early,
                                     hipStream_t stream) {
-        const long_index_t quads = batch * epilogue.partial.batch_stride / 4;
+        const index_t per_line = integer_divide_ceil(epilogue.c.width, 4);
+        const index_t quads = batch * epilogue.c.lines * per_line;
         launch_in_place<SumSplitsKernel>(
-            stream, static_cast<index_t>(min(integer_divide_ceil(quads, kBlockSize), 1 << 20)), 0,
-            {1, starts_early}, Args{epilogue, quads});
+            stream, integer_divide_ceil(quads, kBlockSize), 0, {1, starts_early},
+            Args{epilogue, quads, fast_divisor(per_line), fast_divisor(epilogue.c.lines)});
     }
 };
 
@@ -113,7 +123,7 @@ struct RepackKernel {
         loader.store(lds);
         block_sync_lds();
         const auto tile = load_tile(make_tile_window(lds.window(), typename Loader::AlongK{}));
-        store_tile(make_tile_window(to.template view<bounds_check::trusted>(batch),
+        store_tile(make_tile_window(to.padded().template view<bounds_check::trusted>(batch),
                                     tile.get_lengths(), {row, step * gemm_depth<T>}),
                    tile);
     }

@@ -157,7 +157,7 @@ class GemmPipelineBulk {
                                      : multiply<true, true>(args, lds, turn, tile.steps, c);
             }
             epilogue(sums, tile,
-                     [&](const auto& matrix, index_t batch, const Sums& values)
+                     [&](const auto& matrix, index_t batch, const Sums& values, bool)
                          CK_TILE_DETAIL_FORCE_INLINE {
                              lds.writers[get_warp_id()].template write<N>(
                                  matrix, args.maps_c ? &args.c : nullptr,

@@ -43,9 +43,11 @@ class operand_loader {
 
     CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void store(Lds& lds) const {
         if (transposed_) {
-            store_tile(lds.window(), static_distributed_tensor<T, AlongRows>{held_.thread_buf_});
+            store_tile(lds.window(), static_distributed_tensor<T, AlongRows>{held_.thread_buf_},
+                       hoistable_partition());
         } else {
-            store_tile(lds.window(), static_distributed_tensor<T, AlongK>{held_.thread_buf_});
+            store_tile(lds.window(), static_distributed_tensor<T, AlongK>{held_.thread_buf_},
+                       hoistable_partition());
         }
     }
 

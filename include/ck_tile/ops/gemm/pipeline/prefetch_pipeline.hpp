@@ -17,7 +17,9 @@ class GemmPipelinePrefetch {
     using Gemm = DefaultBlockGemm<T, 128, 128, 256>;
 
   public:
-    static constexpr index_t kM = 128, kN = 128, kBlockSize = 256, kMinBlocks = 2;
+    static constexpr index_t kM = 128, kN = 128, kBlockSize = 256;
+    /// With 32 lanes, the unaligned loads do not fit in the registers of half a multiprocessor.
+    static constexpr index_t kMinBlocks = Aligned || get_warp_size() == 64 ? 2 : 1;
     static constexpr std::size_t kLdsBytes = 0;
     static constexpr bool kIsSupported = true, kStartsEarly = false;
 
@@ -49,14 +51,22 @@ class GemmPipelinePrefetch {
         for (index_t i = get_block_id(); i < args.tiles.count(); i += args.blocks) {
             const gemm_tile tile = args.tiles[args.tiles.number_of(i)];
             auto sums = multiply(args, tile);
-            epilogue(sums, tile,
-                     [&]<typename C>(const detail::stored_matrix<C>& c, index_t batch,
-                                     const auto& values) CK_TILE_DETAIL_FORCE_INLINE {
-                         store_tile(
-                             make_tile_window(c.template view<bounds_check::per_element>(batch),
-                                              values.get_lengths(), {tile.row, tile.column}),
-                             cast_tile<C>(values));
-                     });
+            const auto store = [&]<typename C>(const detail::stored_matrix<C>& c, index_t batch,
+                                               const auto& values,
+                                               auto is_padded) CK_TILE_DETAIL_FORCE_INLINE {
+                // NVIDIA's lanes hold only pairs, which are not worth a path of their own.
+                constexpr bool by_elements = detail::arch::has_mma && !Aligned;
+                constexpr auto bounds = by_elements || decltype(is_padded)::value
+                                            ? bounds_check::trusted
+                                            : bounds_check::per_element;
+                store_tile(
+                    make_tile_window(
+                        c.template view<bounds, long_index_t, by_elements ? 1 : 16 / sizeof(C)>(
+                            batch),
+                        values.get_lengths(), {tile.row, tile.column}),
+                    cast_tile<C>(values));
+            };
+            epilogue(sums, tile, store);
         }
     }
 

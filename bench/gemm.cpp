@@ -1,0 +1,50 @@
+// The job's shape is m, n and k, and its order says which of A and B are column-major.
+#include "ck_tile/ops/gemm.hpp"
+#include "job.hpp"
+
+namespace bench {
+namespace {
+
+/// Every element is written, and every 61st agrees with a plain loop.
+template <typename T>
+struct IsProduct {
+    template <typename C>
+    CK_TILE_DEVICE bool operator()(long_index_t i, const C* c, const job& j) const {
+        if (i % 61 != 0) {
+            return !ck_tile::isnan(c[i]);
+        }
+        const long_index_t m = j.shape[0], n = j.shape[1], k = j.shape[2], row = i / n,
+                           column = i % n;
+        const auto *a = static_cast<const T*>(j.a), *b = static_cast<const T*>(j.b);
+        float sum = 0;
+        for (long_index_t d = 0; d < k; ++d) {
+            sum += type_convert<float>(a[j.order[0] != 0 ? d * m + row : row * k + d]) *
+                   type_convert<float>(b[j.order[1] != 0 ? column * k + d : d * n + column]);
+        }
+        return ck_tile::abs(type_convert<float>(c[i]) - sum) <=
+               0.01F * ck_tile::abs(sum) + 2e-4F * k;
+    }
+};
+
+template <typename T, typename C>
+void run(const job& j, bool verifies) {
+    const auto layout = [&](int i) {
+        return j.order[i] != 0 ? matrix_layout::column_major : matrix_layout::row_major;
+    };
+    const gemm_args<T, C> args{{static_cast<const T*>(j.a), layout(0)},
+                               {static_cast<const T*>(j.b), layout(1)},
+                               {static_cast<C*>(j.y)},
+                               j.shape[0],
+                               j.shape[1],
+                               j.shape[2]};
+    const auto launch = [&] { gemm(args, nullptr, {j.workspace, j.workspace_bytes}); };
+    checked<IsProduct<T>>(verifies, launch, args.c.data, args.m * args.n, j);
+}
+
+} // namespace
+
+void run_gemm(const job& j, bool verifies) {
+    (std::string_view(j.type) == "fp8" ? run<fp8_t, bf16_t> : run<bf16_t, bf16_t>)(j, verifies);
+}
+
+} // namespace bench
