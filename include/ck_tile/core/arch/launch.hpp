@@ -47,10 +47,17 @@ int max_cluster_size([[maybe_unused]] void (*entry)(Params...)) {
 
 struct launch_options {
     unsigned cluster = 1;
-    /// For sm_90a: the kernel may start before the one ahead of it ends, and calls
+    /// From sm_90 on, the kernel may start before the one ahead of it ends, and calls
     /// wait_for_earlier_kernels itself.
     bool starts_early = false;
 };
+
+/// Comes before the first global access of a kernel that starts early, and lets the next start so.
+CK_TILE_DEVICE void wait_for_earlier_kernels() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
 
 template <typename... Params, typename... Args>
 void launch_with(void (*entry)(Params...), dim3 grid, dim3 block, std::size_t lds_bytes,
@@ -64,7 +71,8 @@ void launch_with(void (*entry)(Params...), dim3 grid, dim3 block, std::size_t ld
     // Large dynamic allocations are granted on request. Never lower the limit: another host thread
     // may be about to launch.
     cudaFuncAttributes granted{};
-    if (lds_bytes > 0 && cudaFuncGetAttributes(&granted, entry) == cudaSuccess &&
+    if ((lds_bytes > 0 || options.starts_early) &&
+        cudaFuncGetAttributes(&granted, entry) == cudaSuccess &&
         lds_bytes > static_cast<std::size_t>(granted.maxDynamicSharedSizeBytes)) {
         int device = 0, most = 0;
         cudaGetDevice(&device);
@@ -78,7 +86,7 @@ void launch_with(void (*entry)(Params...), dim3 grid, dim3 block, std::size_t ld
         attributes[config.numAttrs].id = cudaLaunchAttributeClusterDimension;
         attributes[config.numAttrs++].val.clusterDim = {options.cluster, 1, 1};
     }
-    if (options.starts_early) {
+    if (options.starts_early && granted.ptxVersion >= 90) {
         attributes[config.numAttrs].id = cudaLaunchAttributeProgrammaticStreamSerialization;
         attributes[config.numAttrs++].val.programmaticStreamSerializationAllowed = 1;
     }

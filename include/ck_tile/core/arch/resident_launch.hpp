@@ -49,14 +49,6 @@ inline index_t multiprocessors() {
     return count;
 }
 
-/// Comes before a kernel's first global access if it starts early, and lets the next one start so.
-CK_TILE_DEVICE void wait_for_earlier_kernels() {
-    if constexpr (has_warpgroups) {
-        CK_TILE_DETAIL_PTX90(
-            "griddepcontrol.wait; griddepcontrol.launch_dependents;" :: : "memory");
-    }
-}
-
 } // namespace ck_tile::detail::arch
 
 #undef CK_TILE_DETAIL_IN_PLACE

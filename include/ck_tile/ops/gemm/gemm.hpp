@@ -74,7 +74,7 @@ class gemm_call {
 
   private:
     template <index_t N>
-    using Bulk = GemmPipelineBulk<T, sizeof(T) == 2 ? N : 128>;
+    using Bulk = GemmPipelineBulk<T, sizeof(T) == 2 ? N : min(N, 128)>;
     using Aligned = without_warpgroups<GemmPipelinePrefetch<T, true>>;
 
     CK_TILE_HOST const char* run_bulk(const gemm_part<T, C>& packed, const repack_plan<T>& copies) {
@@ -89,8 +89,9 @@ class gemm_call {
         }
         const auto run_part = [&](const gemm_part<T, C>& part, index_t split_k) {
             const tiling plan = plan_bulk(part.job, split_k, places, workspace_);
-            plan.columns == 256 ? launch<Bulk<256>>(part, plan.splits)
-                                : launch<Bulk<128>>(part, plan.splits);
+            plan.columns == 256   ? launch<Bulk<256>>(part, plan.splits)
+            : plan.columns == 128 ? launch<Bulk<128>>(part, plan.splits)
+                                  : launch<Bulk<64>>(part, plan.splits);
         };
         run_part(parts[0], is_cut ? 1 : args_.split_k);
         if (is_cut) {
@@ -117,8 +118,7 @@ class gemm_call {
                                     part.first_line, part.first_column, args_.epilogue};
             GemmKernel<Pipeline, Epilogue>::launch(job, epilogue, stream_);
             if (splits > 1) {
-                SumSplitsKernel<Epilogue>::launch(epilogue, job.batch, Pipeline::kStartsEarly,
-                                                  stream_);
+                SumSplitsKernel<Epilogue>::launch(epilogue, job.batch, stream_);
             }
         }
     }

@@ -54,15 +54,17 @@ struct tiling {
 template <typename T>
 CK_TILE_HOST tiling plan_tiles(const gemm_job<T>& job, index_t asked, tile_kind kind,
                                const workspace_carver& workspace) {
-    constexpr double launch = 3, epilogue = 2.5, partial_tile = 0.09;
+    constexpr double launch = 3, epilogue = 2.5, partial_tile = 0.12, bytes_per_step = 2e6;
+    const double reading = (1.0 * job.m + job.n) * job.k * sizeof(T) / bytes_per_step;
     const double tiles = 1.0 * job.batch * integer_divide_ceil(job.m, 128) *
                          integer_divide_ceil(job.n, kind.columns);
     const auto with = [&](index_t splits) {
         const double rounds = __builtin_ceil(tiles * splits / kind.places);
         const double sum = launch + partial_tile * splits * job.batch * job.m * job.n / (128 * 256);
+        const double multiplying =
+            rounds * (1.0 * job.steps() / splits + epilogue) * kind.step_time;
         return tiling{kind.columns, splits,
-                      launch + rounds * (1.0 * job.steps() / splits + epilogue) * kind.step_time +
-                          (splits > 1 ? sum : 0)};
+                      launch + max(multiplying, reading) + (splits > 1 ? sum : 0)};
     };
     const index_t splits = asked > 0
                                ? min(asked, job.steps())
@@ -80,14 +82,16 @@ CK_TILE_HOST tiling plan_tiles(const gemm_job<T>& job, index_t asked, tile_kind 
     return fits && with(splits).time < with(1).time ? with(splits) : with(1);
 }
 
-/// The better of the bulk pipeline's tiles.
+/// The best of the bulk pipeline's tiles.
 template <typename T>
 CK_TILE_HOST tiling plan_bulk(const gemm_job<T>& job, index_t asked, index_t places,
                               const workspace_carver& workspace) {
-    const tiling narrow = plan_tiles(job, asked, {128, places, 0.61}, workspace);
-    const tiling wide =
-        sizeof(T) == 2 ? plan_tiles(job, asked, {256, places, 1}, workspace) : narrow;
-    return wide.time < narrow.time ? wide : narrow;
+    tiling best = plan_tiles(job, asked, {128, places, 0.61}, workspace);
+    for (const tile_kind kind : {tile_kind{64, places, 0.45}, tile_kind{256, places, 1}}) {
+        const tiling other = plan_tiles(job, asked, kind, workspace);
+        best = other.time < best.time && (kind.columns < 256 || sizeof(T) == 2) ? other : best;
+    }
+    return best;
 }
 
 /// Tiles take the device in rounds, and the last may leave most of it idle. It can then pay to cut

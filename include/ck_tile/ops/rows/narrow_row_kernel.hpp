@@ -2,6 +2,7 @@
 // to LDS in aligned vectors, works on them there, and copies the run out.
 #pragma once
 
+#include "ck_tile/host/launch_tiles.hpp"
 #include "ck_tile/ops/reduce/group_reduce.hpp"
 #include "ck_tile/ops/rows/row_job.hpp"
 #include "ck_tile/ops/rows/row_vector.hpp"
@@ -9,7 +10,7 @@
 namespace ck_tile::detail {
 
 template <typename T, typename Op>
-struct NarrowRowKernel {
+struct NarrowRowKernel : starts_early {
     static constexpr index_t kBlockSize = 256;
     static constexpr index_t vector = 16 / sizeof(T);
     static constexpr index_t capacity = 4 * kBlockSize * vector;

@@ -3,6 +3,7 @@
 // again.
 #pragma once
 
+#include "ck_tile/host/launch_tiles.hpp"
 #include "ck_tile/ops/reduce/group_reduce.hpp"
 #include "ck_tile/ops/rows/row_share.hpp"
 #include "ck_tile/ops/rows/row_vector.hpp"
@@ -11,7 +12,7 @@ namespace ck_tile::detail {
 
 /// With Aligned, every row of every tensor is whole, aligned vectors.
 template <typename T, typename Op, bool Aligned>
-struct RowKernel {
+struct RowKernel : starts_early {
     static constexpr index_t kBlockSize = row_plan::most_threads;
     static constexpr index_t kMinBlocks = 2;
     static constexpr index_t vector = 16 / sizeof(T);

@@ -66,8 +66,8 @@ struct row_plan {
     /// beta, and each merges its partials again.
     CK_TILE_HOST void follow(long_index_t m, long_index_t vectors) {
         rows = min(1 << integer_log2_floor(static_cast<index_t>(m)), 4);
-        threads = fast_divisor(256 / rows);
-        deal(vectors, max(integer_divide_ceil(vectors, threads * 2 * chunk), 1));
+        threads = fast_divisor(128 / rows);
+        deal(vectors, max(integer_divide_ceil(vectors, threads * 4 * chunk), 1));
         fastest = fast_divisor(static_cast<index_t>(integer_divide_ceil(m, rows)));
         spares_cache = false;
         prefetches = true;

@@ -43,7 +43,7 @@ CK_TILE_HOST tensor_map make_tensor_map(const void* data, std::uint32_t element_
     CUtensorMap made;
     if (encode == nullptr || encode(&made, type, 3, const_cast<void*>(data), lengths, byte_strides,
                                     box, steps, CU_TENSOR_MAP_INTERLEAVE_NONE,
-                                    CU_TENSOR_MAP_SWIZZLE_128B, CU_TENSOR_MAP_L2_PROMOTION_L2_256B,
+                                    CU_TENSOR_MAP_SWIZZLE_128B, CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
                                     CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE) != CUDA_SUCCESS) {
         throw std::runtime_error("the driver cannot describe a matrix to the bulk copy engine");
     }

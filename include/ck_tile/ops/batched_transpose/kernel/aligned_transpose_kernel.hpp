@@ -1,6 +1,7 @@
 // The transpose for matrices in which every row, in and out, is a whole number of aligned vectors.
 #pragma once
 
+#include "ck_tile/host/launch_tiles.hpp"
 #include "ck_tile/ops/batched_transpose/kernel/tile_grid.hpp"
 #include "ck_tile/ops/batched_transpose/pipeline/batched_transpose_lds_pipeline.hpp"
 #include "ck_tile/ops/batched_transpose/pipeline/batched_transpose_lds_problem.hpp"
@@ -8,7 +9,7 @@
 namespace ck_tile::detail {
 
 template <typename T>
-struct AlignedTransposeKernel {
+struct AlignedTransposeKernel : starts_early {
     static constexpr index_t kBlockSize = 256;
     static constexpr index_t vector = 16 / sizeof(T);
     // Memory is fastest in pieces of 256 bytes or more; a tile has at most 32 KiB.

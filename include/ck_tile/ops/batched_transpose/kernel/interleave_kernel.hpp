@@ -2,12 +2,13 @@
 // known at compile time, each thread interleaves one vector of every row in its registers.
 #pragma once
 
+#include "ck_tile/host/launch_tiles.hpp"
 #include "ck_tile/ops/batched_transpose/kernel/tile_grid.hpp"
 
 namespace ck_tile::detail {
 
 template <typename T, index_t Height>
-struct InterleaveKernel {
+struct InterleaveKernel : starts_early {
     static constexpr index_t kBlockSize = 128;
     static constexpr index_t vector = 16 / sizeof(T);
     static constexpr index_t tile_columns = kBlockSize * vector;

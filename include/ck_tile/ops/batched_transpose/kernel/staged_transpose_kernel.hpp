@@ -5,12 +5,13 @@
 // the output is then gathered from LDS an element at a time.
 #pragma once
 
+#include "ck_tile/host/launch_tiles.hpp"
 #include "ck_tile/ops/batched_transpose/kernel/staged_transpose_plan.hpp"
 
 namespace ck_tile::detail {
 
 template <typename T, staged_output Output>
-struct StagedTransposeKernel {
+struct StagedTransposeKernel : starts_early {
     using Plan = staged_plan<T>;
     static constexpr index_t kBlockSize = 256;
 

@@ -3,12 +3,13 @@
 // the output moves as a vector, and the others an element at a time.
 #pragma once
 
+#include "ck_tile/host/launch_tiles.hpp"
 #include "ck_tile/ops/elementwise/kernel/strided_map_kernel.hpp"
 
 namespace ck_tile::detail {
 
 template <index_t Steps, typename F, typename Y, typename... Xs>
-struct FlatMapKernel {
+struct FlatMapKernel : starts_early {
     static constexpr index_t kBlockSize = 256;
     static constexpr index_t operands = 1 + sizeof...(Xs);
     static constexpr index_t vector = StridedMapKernel<Steps, F, Y, Xs...>::vector;

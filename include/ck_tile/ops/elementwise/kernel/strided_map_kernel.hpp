@@ -8,7 +8,7 @@
 namespace ck_tile::detail {
 
 template <index_t Steps, typename F, typename Y, typename... Xs>
-struct StridedMapKernel {
+struct StridedMapKernel : starts_early {
     static constexpr index_t kBlockSize = 256;
     static constexpr index_t operands = 1 + sizeof...(Xs);
     static constexpr index_t vector = 16 / max(sizeof(Y), sizeof(Y), sizeof(Xs)...);

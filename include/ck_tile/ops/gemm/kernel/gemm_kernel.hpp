@@ -18,7 +18,7 @@ CK_TILE_HOST void launch_in_place(hipStream_t stream, index_t blocks, std::size_
 }
 
 /// The pipeline takes the block's tiles from its scheduler, and hands each one's sums to the
-/// epilogue, along with its own way to store them.
+/// epilogue, along with its own way to store them. It starts early.
 template <typename Pipeline, typename Epilogue>
 struct GemmKernel {
     static constexpr index_t kBlockSize = Pipeline::kBlockSize, kMinBlocks = Pipeline::kMinBlocks;
@@ -39,9 +39,8 @@ struct GemmKernel {
     CK_TILE_HOST static void launch(const gemm_job<T>& job, const Epilogue& epilogue,
                                     hipStream_t stream) {
         const Args args{Pipeline::make_args(job, epilogue), epilogue};
-        launch_in_place<GemmKernel>(
-            stream, args.pipeline.blocks, Pipeline::kLdsBytes,
-            {static_cast<unsigned>(args.pipeline.cluster), Pipeline::kStartsEarly}, args);
+        launch_in_place<GemmKernel>(stream, args.pipeline.blocks, Pipeline::kLdsBytes,
+                                    {static_cast<unsigned>(args.pipeline.cluster), true}, args);
     }
 };
 
@@ -94,19 +93,18 @@ struct SumSplitsKernel {
                    cast_tile<typename Epilogue::CDataType>(sums));
     }
 
-    CK_TILE_HOST static void launch(const Epilogue& epilogue, index_t batch, bool starts_early,
-                                    hipStream_t stream) {
+    CK_TILE_HOST static void launch(const Epilogue& epilogue, index_t batch, hipStream_t stream) {
         const index_t per_line = integer_divide_ceil(epilogue.c.width, 4);
         const index_t quads = batch * epilogue.c.lines * per_line;
         launch_in_place<SumSplitsKernel>(
-            stream, integer_divide_ceil(quads, kBlockSize), 0, {1, starts_early},
+            stream, integer_divide_ceil(quads, kBlockSize), 0, {1, true},
             Args{epilogue, quads, fast_divisor(per_line), fast_divisor(epilogue.c.lines)});
     }
 };
 
 /// Copies an operand into one whose lines run along k, and are whole, aligned vectors.
 template <typename T>
-struct RepackKernel {
+struct RepackKernel : starts_early {
     static constexpr index_t kBlockSize = 256, kMinBlocks = 4;
     using Loader = operand_loader<T, false>;
 

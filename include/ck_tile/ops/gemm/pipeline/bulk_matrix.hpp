@@ -19,14 +19,26 @@ CK_TILE_HOST arch::tensor_map map_of(const stored_matrix<T>& x, index_t batches,
         box_lines);
 }
 
-/// A box is 64 rows of the operand by one step along k, whichever way it lies.
+/// A box is 64 rows of the operand by one step along k, whichever way it lies. The engine is slow
+/// to fill in zeros, so rows past the last are left stale where that is easy: no one stores their
+/// sums.
 template <typename T>
 struct bulk_operand {
     arch::tensor_map map;
+    index_t rows, box_bytes;
     bool transposed, has_batches;
 
     CK_TILE_HOST bulk_operand(const stored_matrix<const T>& x, index_t batches)
-        : map(map_of(x, batches, 64)), transposed(x.transposed), has_batches(x.batch_stride != 0) {}
+        : rows(x.transposed ? x.width : x.lines),
+          box_bytes(128 * (x.transposed ? 64 : min(rows, 64))), transposed(x.transposed),
+          has_batches(x.batch_stride != 0) {
+        map = map_of(x, batches, box_bytes / 128);
+    }
+
+    /// What arrives of `count` rows.
+    CK_TILE_DEVICE index_t bytes(index_t row, index_t count) const {
+        return (clamp(rows - row, 0, count) + 63) / 64 * box_bytes;
+    }
 
     /// Two blocks that both need these rows pass their ranks, and each fetches half; others -1.
     template <index_t Rows>
@@ -35,8 +47,7 @@ struct bulk_operand {
         const index_t k = step * gemm_depth<T>;
         CK_TILE_DETAIL_UNROLL
         for (index_t box = 0; box < Rows / 64; ++box) {
-            if (rank != 1 - box % 2) {
-                const index_t first = row + box * 64;
+            if (const index_t first = row + box * 64; rank != 1 - box % 2 && first < rows) {
                 arch::load_box(
                     to.data + box * 64 * gemm_depth<T>, map,
                     {transposed ? first : k, transposed ? k : first, has_batches ? batch : 0}, done,
@@ -46,10 +57,9 @@ struct bulk_operand {
     }
 };
 
-/// Writes a warp's 16 rows of a wgmma's accumulators, through `Boxes` boxes of LDS of its own.
-template <index_t Boxes>
+/// Writes a warp's 16 rows of a wgmma's accumulators, through two boxes of LDS of its own.
 struct bulk_writer {
-    gemm_lds<std::uint8_t, 16, 128> boxes[Boxes];
+    gemm_lds<std::uint8_t, 16, 128> boxes[2];
 
     /// Without a map, the lanes copy each box out an element at a time.
     template <index_t N, typename C>
@@ -65,10 +75,10 @@ struct bulk_writer {
         const bool leads = get_lane_id() == 0;
         CK_TILE_DETAIL_UNROLL
         for (index_t i = 0; i < N / width; ++i, at.column += width) {
-            const lds_operand<C, 16, width, false> box{reinterpret_cast<C*>(boxes[i % Boxes].data)};
+            const lds_operand<C, 16, width, false> box{reinterpret_cast<C*>(boxes[i % 2].data)};
             const Box values{widened_to<C, width / 2>(sums + i * width / 2)};
             if (leads) {
-                arch::wait_for_stored_boxes<min(Boxes, N / width) - 1>();
+                arch::wait_for_stored_boxes<(N > width ? 1 : 0)>();
             }
             arch::sync_warp();
             store_tile(box.window(), values);

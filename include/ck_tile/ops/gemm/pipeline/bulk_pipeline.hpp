@@ -10,13 +10,14 @@
 
 namespace ck_tile {
 
-/// Tiles of 128 x N, for N = 128 or 256, on sm_90a. Each line of an operand must start at a
+/// Tiles of 128 x N, for N = 64, 128 or 256, on sm_90a. Each line of an operand must start at a
 /// multiple of 16 bytes, and an 8-bit one must lie along k.
-template <typename T, index_t N, index_t Stages = (N == 256 ? 4 : 6), index_t Boxes = 2>
+template <typename T, index_t N>
 class GemmPipelineBulk {
-    static_assert(N == 128 || (N == 256 && sizeof(T) == 2),
-                  "the bulk pipeline's N is 128, or for 16-bit elements also 256");
+    static_assert(N == 64 || N == 128 || (N == 256 && sizeof(T) == 2),
+                  "the bulk pipeline's N is 64 or 128, or for 16-bit elements also 256");
     static constexpr index_t depth = detail::gemm_depth<T>, warps = 8;
+    static constexpr index_t stages = 192 * 1024 / ((128 + N) * 128);
     using Barrier = detail::arch::copy_barrier;
     using Sums = typename BlockGemm<WarpGemmMma<T>, 128, N, warps, 1>::CTile;
     using Gemm = detail::warpgroup_gemm<T, 128, N, warps>;
@@ -26,23 +27,23 @@ class GemmPipelineBulk {
         gemm_lds<T, N, depth> b;
     };
     struct Lds {
-        Stage stages[Stages];
-        detail::bulk_writer<Boxes> writers[warps];
-        Barrier filled[Stages], emptied[Stages];
+        Stage ring[stages];
+        detail::bulk_writer writers[warps];
+        Barrier filled[stages], emptied[stages];
     };
     /// A place in the ring, and the parity of the lap.
     struct Turn {
         index_t stage = 0, lap = 0;
         CK_TILE_DEVICE void advance() {
-            lap ^= stage == Stages - 1 ? 1 : 0;
-            stage = stage == Stages - 1 ? 0 : stage + 1;
+            lap ^= stage == stages - 1 ? 1 : 0;
+            stage = stage == stages - 1 ? 0 : stage + 1;
         }
     };
 
   public:
     static constexpr index_t kM = 128, kN = N, kBlockSize = 384, kMinBlocks = 1;
     static constexpr std::size_t kLdsBytes = sizeof(Lds) + alignof(Lds);
-    static constexpr bool kIsSupported = detail::arch::has_warpgroups, kStartsEarly = true;
+    static constexpr bool kIsSupported = detail::arch::has_warpgroups;
 
     /// The two blocks of a cluster take tiles that share their rows of A, or their columns of B.
     struct Args {
@@ -61,9 +62,17 @@ class GemmPipelineBulk {
     template <typename Epilogue>
     CK_TILE_HOST static Args make_args(const detail::gemm_job<T>& job, const Epilogue& epilogue) {
         const index_t down = integer_divide_ceil(job.m, kM), across = integer_divide_ceil(job.n, N);
-        // A pair may reach past the edge, where that wastes little.
-        const bool shares_b = down % 2 == 0 || (across % 2 == 1 && down >= max(across, 16));
-        const bool shares_a = !shares_b && (across % 2 == 0 || across >= 16);
+        // Sharing the larger tile saves most traffic. But a pair may reach past the edge of C.
+        const index_t places = detail::arch::multiprocessors();
+        const auto rounds = [&](index_t high, index_t wide) {
+            return __builtin_ceil(1.0 * job.batch * job.splits *
+                                  integer_least_multiple(down, high) *
+                                  integer_least_multiple(across, wide) / places);
+        };
+        const bool may_share_a = across > 1 && rounds(1, 2) <= 1.1 * rounds(1, 1);
+        const bool shares_b =
+            down > 1 && rounds(2, 1) <= 1.1 * rounds(1, 1) && !(may_share_a && N < kM);
+        const bool shares_a = may_share_a && !shares_b;
         const index_t cluster = shares_a || shares_b ? 2 : 1;
         const GemmTileScheduler tiles(job.batch, job.m, job.n, shares_b ? 2 * kM : kM,
                                       shares_a ? 2 * N : N, job.steps(), job.splits);
@@ -74,7 +83,7 @@ class GemmPipelineBulk {
                 : maps_c       ? detail::map_of(epilogue.c, job.batch, 16)
                                : detail::arch::tensor_map{},
                 tiles,
-                min(tiles.count(), detail::arch::multiprocessors() / cluster) * cluster,
+                min(tiles.count(), places / cluster) * cluster,
                 cluster,
                 shares_a,
                 shares_b,
@@ -87,7 +96,7 @@ class GemmPipelineBulk {
         auto* const start = static_cast<std::uint8_t*>(get_dynamic_lds());
         Lds& lds = *reinterpret_cast<Lds*>(
             start + (-misalignment<alignof(Lds)>(start) & (alignof(Lds) - 1)));
-        if (get_thread_id() < Stages) {
+        if (get_thread_id() < stages) {
             lds.filled[get_thread_id()].init(1);
             lds.emptied[get_thread_id()].init(warps * args.cluster);
         } else if (get_thread_id() == warps * 32) {
@@ -128,13 +137,14 @@ class GemmPipelineBulk {
         const index_t rank = get_block_id() % 2;
         Turn turn;
         for_each_tile(args, [&](const gemm_tile& tile) {
+            const index_t bytes = args.a.bytes(tile.row, kM) + args.b.bytes(tile.column, N);
             CK_TILE_DETAIL_NO_UNROLL
             for (index_t i = 0; i < tile.steps; ++i, turn.advance()) {
-                Stage& to = lds.stages[turn.stage];
+                Stage& to = lds.ring[turn.stage];
                 Barrier& filled = lds.filled[turn.stage];
                 const index_t step = tile.first_step + i;
                 lds.emptied[turn.stage].wait(turn.lap ^ 1);
-                filled.arrive_expecting(sizeof(Stage));
+                filled.arrive_expecting(bytes);
                 args.a.load(to.a, tile.batch, tile.row, step, filled, args.shares_a ? rank : -1);
                 args.b.load(to.b, tile.batch, tile.column, step, filled, args.shares_b ? rank : -1);
             }
@@ -187,8 +197,8 @@ class GemmPipelineBulk {
         index_t in_use = -1;
         CK_TILE_DETAIL_NO_UNROLL
         for (index_t i = 0; i < steps; ++i, turn.advance()) {
-            const auto a = operand<ATransposed>(lds.stages[turn.stage].a);
-            const auto b = operand<BTransposed>(lds.stages[turn.stage].b);
+            const auto a = operand<ATransposed>(lds.ring[turn.stage].a);
+            const auto b = operand<BTransposed>(lds.ring[turn.stage].b);
             lds.filled[turn.stage].wait(turn.lap);
             if constexpr (sizeof(T) == 1) {
                 Gemm::add(c, a, b);

@@ -17,11 +17,9 @@ class GemmPipelinePrefetch {
     using Gemm = DefaultBlockGemm<T, 128, 128, 256>;
 
   public:
-    static constexpr index_t kM = 128, kN = 128, kBlockSize = 256;
-    /// With 32 lanes, the unaligned loads do not fit in the registers of half a multiprocessor.
-    static constexpr index_t kMinBlocks = Aligned || get_warp_size() == 64 ? 2 : 1;
+    static constexpr index_t kM = 128, kN = 128, kBlockSize = 256, kMinBlocks = 2;
     static constexpr std::size_t kLdsBytes = 0;
-    static constexpr bool kIsSupported = true, kStartsEarly = false;
+    static constexpr bool kIsSupported = true;
 
     struct Args {
         detail::stored_matrix<const T> a, b;
@@ -48,6 +46,7 @@ class GemmPipelinePrefetch {
 
     template <typename Epilogue>
     CK_TILE_DEVICE static void run(const Args& args, const Epilogue& epilogue) {
+        detail::arch::wait_for_earlier_kernels();
         for (index_t i = get_block_id(); i < args.tiles.count(); i += args.blocks) {
             const gemm_tile tile = args.tiles[args.tiles.number_of(i)];
             auto sums = multiply(args, tile);

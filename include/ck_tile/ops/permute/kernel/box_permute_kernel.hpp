@@ -6,12 +6,13 @@
 // block takes indices apart once, into tables, so the work per element does not grow with the rank.
 #pragma once
 
+#include "ck_tile/host/launch_tiles.hpp"
 #include "ck_tile/ops/permute/kernel/box_permute_plan.hpp"
 
 namespace ck_tile::detail {
 
 template <typename T, index_t Steps = 8, index_t BlockSize = 256>
-struct BoxPermuteKernel {
+struct BoxPermuteKernel : starts_early {
     static constexpr index_t kBlockSize = BlockSize;
     static constexpr index_t vector = 16 / sizeof(T);
     static constexpr index_t capacity = Steps * kBlockSize * vector;
