@@ -1,9 +1,7 @@
-ck_tile_add_test(example/cli python3 "${CMAKE_CURRENT_SOURCE_DIR}/example/test_cli.py"
-                 "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
-ck_tile_add_test(example/cli_rows python3 "${CMAKE_CURRENT_SOURCE_DIR}/example/test_cli_rows.py"
-                 "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
-ck_tile_add_test(example/cli_permute python3 "${CMAKE_CURRENT_SOURCE_DIR}/example/test_cli_permute.py"
-                 "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+foreach(name cli cli_rows cli_permute cli_gemm)
+    ck_tile_add_test(example/${name} python3 "${CMAKE_CURRENT_SOURCE_DIR}/example/test_${name}.py"
+                     "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+endforeach()
 
 # Tests that only run the compiler carry the label `compile`.
 set(check ${ck_tile_check_command} "-I${PROJECT_SOURCE_DIR}/include" "-I${PROJECT_SOURCE_DIR}/example"
@@ -100,3 +98,9 @@ foreach(target IN LISTS targets)
         target_compile_definitions(${other} PRIVATE CK_TILE_WARP_SIZE=${ck_tile_other_warp_size})
     endif()
 endforeach()
+
+# gfx90a differs from gfx942 only in its matrix instructions.
+if(ck_tile_backend STREQUAL "cpu")
+    ck_tile_add_googletest(test_gemm_gfx90a ${test_gemm_sources})
+    target_compile_definitions(test_gemm_gfx90a PRIVATE CK_TILE_EMULATED_GFX=90)
+endif()

@@ -10,6 +10,7 @@ inline bool is_skipped(std::string_view place) { return place == std::getenv("SK
 #include "ck_tile/ops/permute.hpp"
 #include "ck_tile/ops/softmax.hpp"
 #include "copy/copy.hpp"
+#include "tutorial/gemm.hpp"
 
 struct ReduceTwice {
     void operator()(float* y) const {
@@ -38,4 +39,12 @@ int main() {
     batched_transpose(x, y, 1, side, side);
     permute(x, y, {31, 3, 61}, {2, 1, 0});
     batched_transpose(x, y, 1, side - 1, side - 3);
+
+    const auto* halves = reinterpret_cast<const bf16_t*>(x);
+    auto* products = reinterpret_cast<bf16_t*>(y);
+    tutorial::multiply(halves, halves, products, side, side, side);
+    gemm_with<GemmPipelinePrefetch<bf16_t, true>>(
+        gemm_args<bf16_t>{{halves}, {halves}, {products}, side, side, side});
+    detail::RepackKernel<bf16_t>::launch({halves, side, side, side, 0, true},
+                                         {products, side, side, side}, 1, nullptr);
 }

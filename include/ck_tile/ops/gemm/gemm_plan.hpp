@@ -38,7 +38,8 @@ class workspace_carver {
     std::size_t used_ = 0;
 };
 
-/// A pipeline as the rules see it. Times are in steps of the bulk pipeline's 128 x 256 tile.
+/// A pipeline as the rules see it. Times are in steps of the bulk pipeline's 128 x 256 tile,
+/// about 0.7 microseconds on the H100 on which they were measured.
 struct tile_kind {
     index_t columns;
     index_t places; ///< Blocks that the device runs at once.
@@ -54,7 +55,7 @@ struct tiling {
 template <typename T>
 CK_TILE_HOST tiling plan_tiles(const gemm_job<T>& job, index_t asked, tile_kind kind,
                                const workspace_carver& workspace) {
-    constexpr double launch = 3, epilogue = 2.5, partial_tile = 0.12, bytes_per_step = 2e6;
+    constexpr double launch = 4, epilogue = 2.5, partial_tile = 0.12, bytes_per_step = 2e6;
     const double reading = (1.0 * job.m + job.n) * job.k * sizeof(T) / bytes_per_step;
     const double tiles = 1.0 * job.batch * integer_divide_ceil(job.m, 128) *
                          integer_divide_ceil(job.n, kind.columns);
@@ -86,8 +87,11 @@ CK_TILE_HOST tiling plan_tiles(const gemm_job<T>& job, index_t asked, tile_kind 
 template <typename T>
 CK_TILE_HOST tiling plan_bulk(const gemm_job<T>& job, index_t asked, index_t places,
                               const workspace_carver& workspace) {
-    tiling best = plan_tiles(job, asked, {128, places, 0.61}, workspace);
-    for (const tile_kind kind : {tile_kind{64, places, 0.45}, tile_kind{256, places, 1}}) {
+    // Small tiles load more for each product, and a line that straddles cache lines loads slowly.
+    const bool straddles = (job.a.stride | job.b.stride) * sizeof(T) % 128 != 0;
+    tiling best = plan_tiles(job, asked, {128, places, straddles ? 0.62 : 0.55}, workspace);
+    for (const tile_kind kind :
+         {tile_kind{64, places, straddles ? 0.44 : 0.36}, tile_kind{256, places, 1}}) {
         const tiling other = plan_tiles(job, asked, kind, workspace);
         best = other.time < best.time && (kind.columns < 256 || sizeof(T) == 2) ? other : best;
     }

@@ -34,27 +34,37 @@ struct bulk_operand {
           has_batches(x.batch_stride != 0) {
         map = map_of(x, batches, box_bytes / 128);
     }
+};
 
-    /// What arrives of `count` rows.
-    CK_TILE_DEVICE index_t bytes(index_t row, index_t count) const {
-        return (clamp(rows - row, 0, count) + 63) / 64 * box_bytes;
-    }
+/// The boxes of the same 64 rows, step after step.
+template <typename T>
+class box_stream {
+  public:
+    /// Two blocks that both need the box pass `is_shared`, and one of them `is_ours`.
+    CK_TILE_DEVICE box_stream(const bulk_operand<T>& x, index_t batch, index_t row, index_t step,
+                              bool is_shared, bool is_ours)
+        : map_(&x.map), at_{x.transposed ? row : step * depth, x.transposed ? step * depth : row,
+                            x.has_batches ? batch : 0},
+          down_(x.transposed ? depth : 0), bytes_(row < x.rows ? x.box_bytes : 0),
+          is_shared_(is_shared), fetches_(row < x.rows && (!is_shared || is_ours)) {}
 
-    /// Two blocks that both need these rows pass their ranks, and each fetches half; others -1.
-    template <index_t Rows>
-    CK_TILE_DEVICE void load(gemm_lds<T, Rows, gemm_depth<T>>& to, index_t batch, index_t row,
-                             index_t step, arch::copy_barrier& done, index_t rank) const {
-        const index_t k = step * gemm_depth<T>;
-        CK_TILE_DETAIL_UNROLL
-        for (index_t box = 0; box < Rows / 64; ++box) {
-            if (const index_t first = row + box * 64; rank != 1 - box % 2 && first < rows) {
-                arch::load_box(
-                    to.data + box * 64 * gemm_depth<T>, map,
-                    {transposed ? first : k, transposed ? k : first, has_batches ? batch : 0}, done,
-                    rank >= 0);
-            }
+    /// What arrives in each step.
+    CK_TILE_DEVICE index_t bytes() const { return bytes_; }
+
+    CK_TILE_DEVICE void fetch_next(void* to, arch::copy_barrier& done) {
+        if (fetches_) {
+            arch::load_box(to, *map_, at_, done, is_shared_);
         }
+        at_.line += down_;
+        at_.column += depth - down_;
     }
+
+  private:
+    static constexpr index_t depth = gemm_depth<T>;
+    const arch::tensor_map* map_;
+    arch::box_origin at_;
+    index_t down_, bytes_;
+    bool is_shared_, fetches_;
 };
 
 /// Writes a warp's 16 rows of a wgmma's accumulators, through two boxes of LDS of its own.

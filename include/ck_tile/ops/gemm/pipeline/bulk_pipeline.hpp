@@ -1,4 +1,4 @@
-// Hopper's pipeline. One thread keeps the bulk copy engine filling a ring of stages, and eight
+// Hopper's pipeline. Four warps keep the bulk copy engine filling a ring of stages, and eight
 // warps multiply out of it with wgmma. Blocks stay resident, so the ring fills during an epilogue
 // too.
 #pragma once
@@ -17,6 +17,7 @@ class GemmPipelineBulk {
     static_assert(N == 64 || N == 128 || (N == 256 && sizeof(T) == 2),
                   "the bulk pipeline's N is 64 or 128, or for 16-bit elements also 256");
     static constexpr index_t depth = detail::gemm_depth<T>, warps = 8;
+    static constexpr index_t boxes = (128 + N) / 64, fillers = min(boxes, 4);
     static constexpr index_t stages = 192 * 1024 / ((128 + N) * 128);
     using Barrier = detail::arch::copy_barrier;
     using Sums = typename BlockGemm<WarpGemmMma<T>, 128, N, warps, 1>::CTile;
@@ -97,7 +98,7 @@ class GemmPipelineBulk {
         Lds& lds = *reinterpret_cast<Lds*>(
             start + (-misalignment<alignof(Lds)>(start) & (alignof(Lds) - 1)));
         if (get_thread_id() < stages) {
-            lds.filled[get_thread_id()].init(1);
+            lds.filled[get_thread_id()].init(fillers);
             lds.emptied[get_thread_id()].init(warps * args.cluster);
         } else if (get_thread_id() == warps * 32) {
             prefetch_map(args.a.map);
@@ -108,8 +109,8 @@ class GemmPipelineBulk {
         // No block may leave while the other can still arrive at its barriers.
         if (get_warp_id() >= warps) {
             shrink_registers<40>();
-            if (get_thread_id() == warps * 32) {
-                fill(args, lds);
+            if (get_lane_id() == 0 && get_warp_id() < warps + fillers) {
+                fill(args, lds, get_warp_id() - warps);
             }
             cluster_barrier<false>();
         } else {
@@ -133,20 +134,28 @@ class GemmPipelineBulk {
         }
     }
 
-    CK_TILE_DEVICE static void fill(const Args& args, Lds& lds) {
-        const index_t rank = get_block_id() % 2;
+    /// A stage is A's two boxes and then B's. One thread could not ask for them all fast enough.
+    CK_TILE_DEVICE static void fill(const Args& args, Lds& lds, index_t box) {
+        const bool is_ours = (box ^ get_block_id()) % 2 == 0, has_second = box + fillers < boxes;
         Turn turn;
         for_each_tile(args, [&](const gemm_tile& tile) {
-            const index_t bytes = args.a.bytes(tile.row, kM) + args.b.bytes(tile.column, N);
+            const auto stream = [&](index_t i) {
+                return detail::box_stream<T>(i < 2 ? args.a : args.b, tile.batch,
+                                             i < 2 ? tile.row + i * 64 : tile.column + (i - 2) * 64,
+                                             tile.first_step, i < 2 ? args.shares_a : args.shares_b,
+                                             is_ours);
+            };
+            auto first = stream(box), second = stream(box + fillers);
             CK_TILE_DETAIL_NO_UNROLL
             for (index_t i = 0; i < tile.steps; ++i, turn.advance()) {
-                Stage& to = lds.ring[turn.stage];
+                T* const to = reinterpret_cast<T*>(&lds.ring[turn.stage]) + box * 64 * depth;
                 Barrier& filled = lds.filled[turn.stage];
-                const index_t step = tile.first_step + i;
                 lds.emptied[turn.stage].wait(turn.lap ^ 1);
-                filled.arrive_expecting(bytes);
-                args.a.load(to.a, tile.batch, tile.row, step, filled, args.shares_a ? rank : -1);
-                args.b.load(to.b, tile.batch, tile.column, step, filled, args.shares_b ? rank : -1);
+                filled.arrive_expecting(first.bytes() + (has_second ? second.bytes() : 0));
+                first.fetch_next(to, filled);
+                if (boxes > fillers && has_second) {
+                    second.fetch_next(to + fillers * 64 * depth, filled);
+                }
             }
         });
     }

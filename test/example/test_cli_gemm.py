@@ -1,0 +1,59 @@
+"""usage: test_cli_gemm.py BIN_DIR [unittest arguments]
+
+Runs the GEMM example as a user would. Exits 77 if there is no GPU.
+"""
+
+import subprocess
+import sys
+import unittest
+
+from test_cli import BIN, EMULATED, NO_GPU, Example
+
+GEMM = "tile_example_gemm_basic"
+SMALL = "-m=257 -n=129 -k=72 -warmup=0 -repeat=1"
+
+
+class Refusals(unittest.TestCase):
+    def refused(self, flags, text):
+        result = subprocess.run(
+            [BIN / GEMM, *flags.split()], capture_output=True, text=True, check=False
+        )
+        self.assertEqual(result.returncode, 1, flags)
+        self.assertIn(text, result.stderr)
+
+    def test_bad_flags_are_quoted(self):
+        flags = "-m=0 -k=x -a_layout=T -stride_a=5 -stride_c=-1 -split_k=-1 -prec=fp32 -v=3"
+        for flag in (*flags.split(), "-init=3", "-timer=sun", "-activation=tanh"):
+            self.refused(flag, flag)
+
+    @unittest.skipIf(NO_GPU, "no GPU")
+    def test_a_size_past_memory_names_the_limit(self):
+        self.refused("-m=2000000000 -n=2000000000", "the limit is")
+
+
+@unittest.skipIf(NO_GPU, "no GPU")
+class Results(Example):
+    def test_types(self):
+        for prec in ("fp16", "bf16", "fp8", "bf8"):
+            self.assertIn("TFLOP/s", self.assert_valid(GEMM, f"{SMALL} -prec={prec}"))
+
+    def test_options(self):
+        for flags in (
+            "-a_layout=C -b_layout=R -c_layout=C -stride_a=264 -stride_b=136 -stride_c=300 -v=1",
+            "-split_k=2 -batch=2 -bias=1 -activation=gelu -offset_in=1 -offset_out=3",
+            "-bias=1 -activation=relu -c_layout=C -init=1 -timer=cpu",
+            "-activation=silu -persistent=1",
+            "-bias=1 -init=2 -split_k=0",
+        ):
+            self.assert_valid(GEMM, f"{SMALL} {flags}")
+
+    @unittest.skipIf(EMULATED, "too slow")
+    def test_past_32_bit_offsets(self):
+        once = "-warmup=0 -repeat=1 -prec=fp8"
+        self.assert_valid(GEMM, f"-m=140 -n=9 -k=99 -stride_a=16000001 -stride_c=16000008 {once}")
+        self.assert_valid(GEMM, f"-m=140 -n=8 -k=99 -stride_a=16000000 -stride_b=112 {once}")
+
+
+if __name__ == "__main__":
+    passed = unittest.main(exit=False).result.wasSuccessful()
+    sys.exit(1 if not passed else 77 if NO_GPU else 0)
