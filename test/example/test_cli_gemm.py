@@ -3,21 +3,18 @@
 Runs the GEMM example as a user would. Exits 77 if there is no GPU.
 """
 
-import subprocess
 import sys
 import unittest
 
-from test_cli import BIN, EMULATED, NO_GPU, Example
+from test_cli import EMULATED, NO_GPU, Example, run
 
 GEMM = "tile_example_gemm_basic"
-SMALL = "-m=257 -n=129 -k=72 -warmup=0 -repeat=1"
+SMALL = "-m=257 -n=129 -k=72"
 
 
 class Refusals(unittest.TestCase):
     def refused(self, flags, text):
-        result = subprocess.run(
-            [BIN / GEMM, *flags.split()], capture_output=True, text=True, check=False
-        )
+        result = run(GEMM, flags)
         self.assertEqual(result.returncode, 1, flags)
         self.assertIn(text, result.stderr)
 
@@ -49,9 +46,8 @@ class Results(Example):
 
     @unittest.skipIf(EMULATED, "too slow")
     def test_past_32_bit_offsets(self):
-        once = "-warmup=0 -repeat=1 -prec=fp8"
-        self.assert_valid(GEMM, f"-m=140 -n=9 -k=99 -stride_a=16000001 -stride_c=16000008 {once}")
-        self.assert_valid(GEMM, f"-m=140 -n=8 -k=99 -stride_a=16000000 -stride_b=112 {once}")
+        self.assert_valid(GEMM, "-m=140 -n=9 -k=99 -stride_a=16000001 -stride_c=16000008 -prec=fp8")
+        self.assert_valid(GEMM, "-m=140 -n=8 -k=99 -stride_a=16000000 -stride_b=112 -prec=fp8")
 
 
 if __name__ == "__main__":

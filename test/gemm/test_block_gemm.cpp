@@ -106,6 +106,33 @@ void check_atoms() {
     }
 }
 
+struct WidenEachCode {
+    template <typename T>
+    CK_TILE_DEVICE void operator()(T, bf16_t* wide) const {
+        for (index_t code = get_thread_id(); code < 256; code += get_block_size()) {
+            const auto x = bit_cast<T>(static_cast<std::uint8_t>(code));
+            wide[code] = detail::bytes_as_bf16<1>(&x)[0];
+        }
+    }
+};
+
+TEST_F(BlockGemmTest, EachByteWidensExactly) {
+    const auto check = []<typename T>(T type) {
+        const DeviceVector<bf16_t> wide(256, bf16_t{});
+        run_warps<WidenEachCode>(1, type, wide.data());
+        const auto found = wide.read();
+        for (int code = 0; code < 256; ++code) {
+            const auto x = type_convert<float>(bit_cast<T>(static_cast<std::uint8_t>(code)));
+            EXPECT_TRUE(isnan(x) ? isnan(found[code]) : x == type_convert<float>(found[code]))
+                << code;
+        }
+    };
+    check(fp8_fnuz_t{});
+    check(bf8_fnuz_t{});
+    check(fp8_ocp_t{});
+    check(bf8_ocp_t{});
+}
+
 TEST_F(BlockGemmTest, EachAtom) { check_atoms(); }
 
 template <index_t Rows, index_t Columns>

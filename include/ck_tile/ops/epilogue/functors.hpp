@@ -11,7 +11,8 @@ struct gemm_position {
 };
 
 struct KeepSum {
-    CK_TILE_DEVICE float operator()(float sum, gemm_position) const { return sum; }
+    template <typename Each>
+    CK_TILE_DEVICE void passes(const Each&) const {}
 };
 
 /// gelu is the form with tanh.
@@ -23,18 +24,25 @@ struct BiasActivation {
     const T* bias = nullptr;
     activation kind = activation::none;
 
-    CK_TILE_DEVICE bool is_identity() const { return bias == nullptr && kind == activation::none; }
-
-    CK_TILE_DEVICE float operator()(float sum, gemm_position at) const {
-        const float x = bias == nullptr ? sum : sum + type_convert<float>(bias[at.column]);
-        // Both smooth ones are x / (1 + 2^p(x)).
-        constexpr float log2e = 1.44269504F, gelu = -1.59576912F * log2e;
-        const bool is_gelu = kind == activation::gelu;
-        const float p = x * ((is_gelu ? gelu : -log2e) + (is_gelu ? 0.044715F * gelu : 0) * x * x);
-        if (is_gelu || kind == activation::silu) {
-            return x * detail::arch::quick_reciprocal(1 + detail::arch::quick_exp2(p));
+    /// each(f) applies f to all of a thread's sums, so the options are tested once a tile.
+    template <typename Each>
+    CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void passes(const Each& each) const {
+        if (bias != nullptr) {
+            each([&](float sum, gemm_position at) {
+                return sum + type_convert<float>(bias[at.column]);
+            });
         }
-        return kind == activation::relu && x < 0 ? 0 : x;
+        if (kind == activation::relu) {
+            each([](float x, gemm_position) { return x < 0 ? 0 : x; });
+        } else if (kind != activation::none) {
+            // Both are x / (1 + 2^(linear x + cubic x^3)).
+            const float linear = (kind == activation::gelu ? -1.59576912F : -1) * 1.44269504F;
+            const float cubic = kind == activation::gelu ? 0.044715F * linear : 0;
+            each([=](float x, gemm_position) {
+                return x * detail::arch::quick_reciprocal(
+                               1 + detail::arch::quick_exp2(x * (linear + cubic * x * x)));
+            });
+        }
     }
 };
 

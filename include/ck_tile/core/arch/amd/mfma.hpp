@@ -31,13 +31,11 @@ template <typename T, index_t N>
 using registers = T __attribute__((ext_vector_type(N)));
 
 #define CK_TILE_DETAIL_BIND(A, B, NATIVE, SMALL, LARGE)                                            \
-    CK_TILE_DEVICE auto llvm_mfma(const A*, const B*, std::uint64_t a, std::uint64_t b,            \
-                                  registers<float, 4> c) {                                         \
+    CK_TILE_DEVICE auto llvm_mfma(const A*, const B*, u32x2 a, u32x2 b, registers<float, 4> c) {   \
         return __builtin_amdgcn_mfma_f32_16x16x##SMALL(bit_cast<NATIVE>(a), bit_cast<NATIVE>(b),   \
                                                        c, 0, 0, 0);                                \
     }                                                                                              \
-    CK_TILE_DEVICE auto llvm_mfma(const A*, const B*, std::uint64_t a, std::uint64_t b,            \
-                                  registers<float, 16> c) {                                        \
+    CK_TILE_DEVICE auto llvm_mfma(const A*, const B*, u32x2 a, u32x2 b, registers<float, 16> c) {  \
         return __builtin_amdgcn_mfma_f32_32x32x##LARGE(bit_cast<NATIVE>(a), bit_cast<NATIVE>(b),   \
                                                        c, 0, 0, 0);                                \
     }
@@ -59,12 +57,13 @@ CK_TILE_DETAIL_BIND(mfma_bf8, mfma_bf8, long, 32_bf8_bf8, 16_bf8_bf8)
 /// One Size x Size instruction, to which each lane brings 8 bytes of a and of b.
 template <index_t Size, typename A, typename B>
 CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void mfma(float* c, const A* a, const B* b, call_site) {
-    std::uint64_t a_bits, b_bits;
+    // A dword at a time: clang does not see through eight bytes that are joined again.
+    std::uint32_t words[4];
+    __builtin_memcpy(words, a, 8);
+    __builtin_memcpy(words + 2, b, 8);
     registers<float, Size * Size / 64> sums;
-    __builtin_memcpy(&a_bits, a, sizeof a_bits);
-    __builtin_memcpy(&b_bits, b, sizeof b_bits);
     __builtin_memcpy(&sums, c, sizeof sums);
-    sums = llvm_mfma(a, b, a_bits, b_bits, sums);
+    sums = llvm_mfma(a, b, u32x2{words[0], words[1]}, u32x2{words[2], words[3]}, sums);
     __builtin_memcpy(c, &sums, sizeof sums);
 }
 

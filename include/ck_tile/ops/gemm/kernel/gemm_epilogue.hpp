@@ -18,6 +18,13 @@ CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void at_each_position(Tile& tile, mul
                                 first[1] + number<table_of<encoding>.x_of_slot(Slots, 1)>::value));
 }
 
+struct no_pass {
+    template <typename Pass>
+    CK_TILE_HOST_DEVICE void operator()(const Pass&) const {}
+};
+template <typename F>
+concept has_passes = requires(const F& f) { f.passes(no_pass{}); };
+
 /// Applies a user's functor, rounds to C and stores. With split-K it stores the bare sums, and
 /// SumSplitsKernel does the rest.
 template <typename C, typename F>
@@ -33,14 +40,20 @@ struct gemm_epilogue {
     template <typename Tile>
     CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void apply(Tile& sums, index_t batch,
                                                           multi_index<2> origin) const {
-        const auto one = [&](float sum, index_t line, index_t column) CK_TILE_DETAIL_FORCE_INLINE {
-            const index_t i = first_line + min(line, c.lines - 1);
-            const index_t j = first_column + min(column, c.width - 1);
-            return f(sum, gemm_position{batch, c.transposed ? j : i, c.transposed ? i : j});
+        const auto first = origin + Tile::get_tile_distribution().calculate_index();
+        const auto each = [&](const auto& pass) CK_TILE_DETAIL_FORCE_INLINE {
+            const auto one = [&](float sum, index_t line,
+                                 index_t column) CK_TILE_DETAIL_FORCE_INLINE {
+                const index_t i = first_line + min(line, c.lines - 1);
+                const index_t j = first_column + min(column, c.width - 1);
+                return pass(sum, gemm_position{batch, c.transposed ? j : i, c.transposed ? i : j});
+            };
+            at_each_position(sums, first, one, iota<Tile::get_thread_buffer_size()>{});
         };
-        if (!is_identity()) {
-            at_each_position(sums, origin + Tile::get_tile_distribution().calculate_index(), one,
-                             iota<Tile::get_thread_buffer_size()>{});
+        if constexpr (has_passes<F>) {
+            f.passes(each);
+        } else {
+            each(f);
         }
     }
 
@@ -54,15 +67,6 @@ struct gemm_epilogue {
         }
         apply(sums, tile.batch, {tile.row, tile.column});
         store(c, tile.batch, sums, bool_constant<false>{});
-    }
-
-  private:
-    CK_TILE_DEVICE bool is_identity() const {
-        if constexpr (requires { f.is_identity(); }) {
-            return f.is_identity();
-        } else {
-            return false;
-        }
     }
 };
 

@@ -78,8 +78,10 @@ class GemmPipelinePrefetch {
         auto sums = Gemm::MakeCBlockTile();
         a.load();
         b.load();
+        // With a way round the loop, clang copies the sums in each step. k = 0 multiplies zeros.
+        index_t left = tile.steps;
         CK_TILE_DETAIL_NO_UNROLL
-        for (index_t step = 0; step < tile.steps; ++step) {
+        do {
             a.store(a_lds);
             b.store(b_lds);
             block_sync_lds();
@@ -88,7 +90,7 @@ class GemmPipelinePrefetch {
             detail::arch::hold_schedule();
             Gemm{}(sums, a_lds, b_lds);
             block_sync_lds();
-        }
+        } while (--left > 0);
         return sums;
     }
 };

@@ -24,6 +24,30 @@ CK_TILE_DEVICE void mfma_by_shuffles(float* c, const T* a, const T* b, call_site
     }
 }
 
+/// An 8-bit float's bits, moved into a float's places, need only a factor for the other bias. This
+/// takes a quarter of the instructions of type_convert.
+template <index_t N, typename T>
+CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE thread_buffer<bf16_t, N> bytes_as_bf16(const T* values) {
+    using format = format_of_t<T>;
+    constexpr int shift = 23 - format::mantissa_bits;
+    constexpr float factor = power_of_two(127 - format::bias);
+    thread_buffer<bf16_t, N> wide;
+    CK_TILE_DETAIL_UNROLL
+    for (index_t i = 0; i < N; ++i) {
+        const auto code = bit_cast<std::uint8_t>(values[i]);
+        const auto extended = static_cast<std::uint32_t>(int{bit_cast<std::int8_t>(code)});
+        auto bits = bit_cast<std::uint32_t>(
+            bit_cast<float>(extended << shift & (1U << 31 | 0x7FU << shift)) * factor);
+        if constexpr (format::has_infinity) {
+            bits |= (code & 0x7F) > format::max_finite ? fp32_infinity_bits : 0;
+        } else {
+            bits = format::is_nan(code) ? std::uint32_t{fp32_format::quiet_nan} : bits;
+        }
+        wide.data[i] = bit_cast<bf16_t>(static_cast<std::uint16_t>(bits >> 16));
+    }
+    return wide;
+}
+
 /// Runs through the Count elements of each lane. 8-bit floats that the chip lacks go as bf16, which
 /// holds each of them exactly.
 template <index_t Size, index_t Count, typename A, typename B>
@@ -31,8 +55,8 @@ CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void mfma_steps(float* c, const A* a,
                                                            call_site site) {
     constexpr bool is_native = arch::has_mfma<A> && arch::has_mfma<B>;
     if constexpr (sizeof(A) == 1 && !is_native) {
-        mfma_steps<Size, Count>(c, widened_to<bf16_t, Count>(a).data,
-                                widened_to<bf16_t, Count>(b).data, site);
+        mfma_steps<Size, Count>(c, bytes_as_bf16<Count>(a).data, bytes_as_bf16<Count>(b).data,
+                                site);
     } else {
         CK_TILE_DETAIL_UNROLL
         for (index_t i = 0; i < Count; i += 8 / sizeof(A)) {
