@@ -10,7 +10,7 @@
 
 namespace example {
 
-using ck_tile::activation;
+using activation = ck_tile::gemm_activation;
 using ck_tile::HostTensor;
 using ck_tile::type_convert;
 

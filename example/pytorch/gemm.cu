@@ -22,7 +22,7 @@ void launch(const product& job, const allocator& allocate, void* stream) {
         job.n,
         job.k,
         job.batch,
-        {static_cast<const T*>(job.bias), static_cast<ck_tile::activation>(job.activation)}};
+        {static_cast<const T*>(job.bias), static_cast<ck_tile::gemm_activation>(job.activation)}};
     const std::size_t bytes = ck_tile::gemm_workspace_bytes(args);
     ck_tile::gemm(args, static_cast<hipStream_t>(stream), {allocate(bytes), bytes});
 }

@@ -178,6 +178,36 @@ TEST_F(Gemm, TakesPartsOfOneMatrix) {
                  std::invalid_argument);
 }
 
+TEST_F(Gemm, TakesARecordForEachBatch) {
+    const DeviceVector<fp16_t> records(2 * 12, fp16_t{1});
+    const auto field = [&]<typename T>(T* data) {
+        return gemm_matrix<T>{.data = data, .batch_stride = 12};
+    };
+    const fp16_t* const x = records.data();
+    gemm(Args{field(x), field(x + 4), field(records.data() + 8), 2, 2, 2, 2});
+    EXPECT_EQ(type_convert<float>(records.read()[12 + 8]), AddPosition{}(2, {1, 0, 0}));
+    EXPECT_THROW(gemm(Args{field(x), field(x + 4), field(records.data() + 9), 2, 2, 2, 2}),
+                 std::invalid_argument);
+}
+
+struct Activate {
+    CK_TILE_DEVICE void operator()(float* x, gemm_activation kind) const {
+        float& own = x[get_thread_id()];
+        BiasActivation<float>{nullptr, kind}.passes(
+            [&](const auto& f) { own = f(own, gemm_position{}); });
+    }
+};
+
+TEST_F(Gemm, ActivationsKeepLargeSums) {
+    std::vector<float> large(get_warp_size(), 1e20F);
+    large[0] = numeric<float>::infinity();
+    for (const auto kind : {gemm_activation::relu, gemm_activation::gelu, gemm_activation::silu}) {
+        const DeviceVector<float> x(large);
+        run_warps<Activate>(1, x.data(), kind);
+        EXPECT_EQ(x.read(), large);
+    }
+}
+
 TEST(GemmScheduler, VisitsEachTileAndStepOnce) {
     std::mt19937 random(7);
     for (int round = 0; round < 200; ++round) {

@@ -16,13 +16,13 @@ struct KeepSum {
 };
 
 /// gelu is the form with tanh.
-enum class activation { none, relu, gelu, silu };
+enum class gemm_activation { none, relu, gelu, silu };
 
 /// kind(sum + bias[column]). The bias may be null.
 template <typename T>
 struct BiasActivation {
     const T* bias = nullptr;
-    activation kind = activation::none;
+    gemm_activation kind = gemm_activation::none;
 
     /// each(f) applies f to all of a thread's sums, so the options are tested once a tile.
     template <typename Each>
@@ -32,15 +32,16 @@ struct BiasActivation {
                 return sum + type_convert<float>(bias[at.column]);
             });
         }
-        if (kind == activation::relu) {
+        if (kind == gemm_activation::relu) {
             each([](float x, gemm_position) { return x < 0 ? 0 : x; });
-        } else if (kind != activation::none) {
+        } else if (kind != gemm_activation::none) {
             // Both are x / (1 + 2^(linear x + cubic x^3)).
-            const float linear = (kind == activation::gelu ? -1.59576912F : -1) * 1.44269504F;
-            const float cubic = kind == activation::gelu ? 0.044715F * linear : 0;
+            const float linear = (kind == gemm_activation::gelu ? -1.59576912F : -1) * 1.44269504F;
+            const float cubic = kind == gemm_activation::gelu ? 0.044715F * linear : 0;
             each([=](float x, gemm_position) {
-                return x * detail::arch::quick_reciprocal(
-                               1 + detail::arch::quick_exp2(x * (linear + cubic * x * x)));
+                return x *
+                       detail::arch::quick_reciprocal(
+                           1 + detail::arch::quick_exp2(x * (linear + cubic * min(x * x, 1e30F))));
             });
         }
     }

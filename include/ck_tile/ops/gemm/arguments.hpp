@@ -93,18 +93,22 @@ CK_TILE_HOST byte_range range_of(const stored_matrix<T>& x, index_t batch) {
     return {begin, begin + span * sizeof(T)};
 }
 
-/// Whether they lie one after the other, or side by side as parts of one wider matrix.
+/// Whether they lie one after the other, or side by side in each line or in each batch.
 template <typename C, typename T>
 CK_TILE_HOST bool are_apart(const stored_matrix<C>& c, const stored_matrix<T>& x, index_t batch) {
     const byte_range ours = range_of(c, batch), theirs = range_of(x, batch);
-    if (!ours.meets(theirs)) {
-        return true;
-    }
-    const std::uintptr_t pitch = c.lines > 1 ? c.stride * sizeof(C) : x.stride * sizeof(T);
-    const std::uintptr_t gap = (theirs.begin % pitch + pitch - ours.begin % pitch) % pitch;
-    return (x.lines == 1 || x.stride * sizeof(T) == pitch) &&
-           c.batch_stride * sizeof(C) % pitch == 0 && x.batch_stride * sizeof(T) % pitch == 0 &&
-           gap >= c.width * sizeof(C) && gap + x.width * sizeof(T) <= pitch;
+    const auto side_by_side = [&](std::uintptr_t pitch, std::uintptr_t c_length,
+                                  std::uintptr_t x_length) {
+        if (pitch == 0 || c.batch_stride * sizeof(C) % pitch != 0 ||
+            x.batch_stride * sizeof(T) % pitch != 0) {
+            return false;
+        }
+        const std::uintptr_t gap = (theirs.begin % pitch + pitch - ours.begin % pitch) % pitch;
+        return gap >= c_length * sizeof(C) && gap + x_length * sizeof(T) <= pitch;
+    };
+    const std::uintptr_t line = c.lines > 1 ? c.stride * sizeof(C) : x.stride * sizeof(T);
+    return !ours.meets(theirs) || side_by_side(c.batch_stride * sizeof(C), c.span(), x.span()) ||
+           ((x.lines == 1 || x.stride * sizeof(T) == line) && side_by_side(line, c.width, x.width));
 }
 
 template <typename T, typename C, typename F>

@@ -133,7 +133,8 @@ class gemm_call {
 } // namespace detail
 
 /// Queues the GEMM, and returns the name of the pipeline that it chose. It throws
-/// std::invalid_argument, with C untouched, for an argument that is wrong.
+/// std::invalid_argument, with C untouched, for an argument that is wrong, and std::length_error
+/// past 2^30 tiles.
 template <typename T, typename C, typename F>
 CK_TILE_HOST const char* gemm(const gemm_args<T, C, F>& args, hipStream_t stream = nullptr,
                               device_workspace workspace = {}) {

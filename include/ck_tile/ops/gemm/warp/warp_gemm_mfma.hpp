@@ -24,20 +24,21 @@ CK_TILE_DEVICE void mfma_by_shuffles(float* c, const T* a, const T* b, call_site
     }
 }
 
-/// An 8-bit float's bits, moved into a float's places, need only a factor for the other bias. This
-/// takes a quarter of the instructions of type_convert.
+/// Exact, in half the instructions of type_convert, and with no subnormal float on the way.
 template <index_t N, typename T>
 CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE thread_buffer<bf16_t, N> bytes_as_bf16(const T* values) {
     using format = format_of_t<T>;
     constexpr int shift = 23 - format::mantissa_bits;
-    constexpr float factor = power_of_two(127 - format::bias);
+    constexpr std::uint32_t rebias = std::uint32_t{127 - format::bias} << 23;
+    constexpr float least_normal = power_of_two(1 - format::bias);
     thread_buffer<bf16_t, N> wide;
     CK_TILE_DETAIL_UNROLL
     for (index_t i = 0; i < N; ++i) {
         const auto code = bit_cast<std::uint8_t>(values[i]);
-        const auto extended = static_cast<std::uint32_t>(int{bit_cast<std::int8_t>(code)});
-        auto bits = bit_cast<std::uint32_t>(
-            bit_cast<float>(extended << shift & (1U << 31 | 0x7FU << shift)) * factor);
+        // Read as if it were normal, a subnormal code lies halfway from its value to least_normal.
+        const auto normal = bit_cast<float>(((code & 0x7FU) << shift) + rebias);
+        auto bits = bit_cast<std::uint32_t>(min(normal, 2 * normal - least_normal)) | (code & 0x80U)
+                                                                                          << 24;
         if constexpr (format::has_infinity) {
             bits |= (code & 0x7F) > format::max_finite ? fp32_infinity_bits : 0;
         } else {
