@@ -145,7 +145,7 @@ CK_TILE_DEVICE void fill(gemm_lds<T, Rows, Columns>& lds, T* from) {
     store_tile(lds.window(), load_tile(dense<Spread<Rows, Columns>>(from)));
 }
 
-/// Sums the same product with the operands in each kind of place. at and bt are the transposes.
+/// Sums the same product with the operands in each kind of place. bt is the transpose of b.
 template <typename Gemm, index_t K>
 struct EveryPlace {
     template <typename T>
@@ -155,17 +155,29 @@ struct EveryPlace {
         fill(a_lds, a);
         fill(b_lds, b);
         block_sync_lds();
-        const auto a_tile = load_tile(dense<typename Gemm::template ADistribution<K>>(a));
         auto sums = Gemm{}(a_lds, b_lds);
-        Gemm{}(sums, a_tile, b_lds);
-        Gemm{}(sums, a_lds.window(), load_tile(dense<typename Gemm::template BDistribution<K>>(b)));
+        // The FMA atom's lanes each hold all of their B, so it gets a little at a time.
+        constexpr index_t part = Gemm::WarpGemm::kK * 2;
+        CK_TILE_DETAIL_NO_UNROLL
+        for (index_t k = 0; k < K; k += part) {
+            using Part = typename Gemm::template BDistribution<part>;
+            Gemm{}(sums,
+                   make_tile_window(a_lds.window().get_bottom_tensor_view(),
+                                    make_tuple(number<Gemm::kM>{}, number<part>{}), {0, k}),
+                   load_tile(make_tile_window(b_lds.window(), {0, k}, Part{})));
+        }
+        if constexpr (std::is_same_v<typename Gemm::WarpGemm, WarpGemmFma<T>>) {
+            Gemm{}(sums, a_lds.window(), b_lds.window());
+        } else {
+            Gemm{}(sums, load_tile(dense<typename Gemm::template ADistribution<K>>(a)), b_lds);
+        }
         if constexpr (Gemm::kN * sizeof(T) % 128 == 0) {
             __shared__ gemm_lds<T, K, Gemm::kN> bt_lds;
             fill(bt_lds, bt);
             block_sync_lds();
             Gemm{}(sums, a_lds, bt_lds.transposed());
         } else {
-            Gemm{}(sums, a_tile, b_lds.window());
+            Gemm{}(sums, a_lds, b_lds.window());
         }
         store_tile(dense<typename Gemm::CDistribution>(c), sums);
     }

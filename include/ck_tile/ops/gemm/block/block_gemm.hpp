@@ -63,28 +63,36 @@ class BlockGemm {
             detail::arch::show_lds_to_engines();
             detail::warpgroup_gemm<typename Atom::ADataType, M, N, MWarp>::add(c.thread_buf_.data,
                                                                                a, b);
+        } else if constexpr (std::is_same_v<Atom, WarpGemmFma<typename Atom::ADataType>> &&
+                             !detail::tile<A> && !detail::tile<B>) {
+            // Unrolled, its thousands of instructions would take minutes to compile.
+            CK_TILE_DETAIL_NO_UNROLL
+            for (index_t i = 0; i < depth / Atom::kK; ++i) {
+                one_step(c, AReader<A>::read(a, i, site), BReader<B>::read(b, i, site), site);
+            }
         } else {
-            by_warps<0>(c, a, b, AReader<A>::read(a, number<0>{}, site),
-                        BReader<B>::read(b, number<0>{}, site), site);
+            by_warps(c, a, b, site, detail::iota<depth / Atom::kK - 1, 1>{});
         }
     }
 
     /// Each step's operands are read before the step ahead of it is multiplied.
-    template <index_t I, typename A, typename B, typename AStep, typename BStep>
+    template <typename A, typename B, index_t... Later>
     CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE static void
-    by_warps(CTile& c, const A& a, const B& b, const AStep& a_now, const BStep& b_now,
-             detail::call_site site) {
-        if constexpr ((I + 1) * Atom::kK < AReader<A>::depth) {
-            const AStep a_next = AReader<A>::read(a, number<I + 1>{}, site);
-            const BStep b_next = BReader<B>::read(b, number<I + 1>{}, site);
+    by_warps(CTile& c, const A& a, const B& b, detail::call_site site, sequence<Later...>) {
+        auto a_now = AReader<A>::read(a, number<0>{}, site);
+        auto b_now = BReader<B>::read(b, number<0>{}, site);
+        [[maybe_unused]] const auto advance = [&](const auto& a_next,
+                                                  const auto& b_next) CK_TILE_DETAIL_FORCE_INLINE {
             if constexpr (!detail::tile<A> || !detail::tile<B>) {
                 detail::arch::hold_schedule();
             }
             one_step(c, a_now, b_now, site);
-            by_warps<I + 1>(c, a, b, a_next, b_next, site);
-        } else {
-            one_step(c, a_now, b_now, site);
-        }
+            a_now = a_next;
+            b_now = b_next;
+        };
+        CK_TILE_DETAIL_FOR_EACH(advance(AReader<A>::read(a, number<Later>{}, site),
+                                        BReader<B>::read(b, number<Later>{}, site)));
+        one_step(c, a_now, b_now, site);
     }
     template <typename AStep, typename BStep>
     CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE static void

@@ -24,7 +24,7 @@ CK_TILE_DEVICE void mfma_by_shuffles(float* c, const T* a, const T* b, call_site
     }
 }
 
-/// Exact, in half the instructions of type_convert, and with no subnormal float on the way.
+/// Exact, in fewer instructions than type_convert, and with no subnormal float on the way.
 template <index_t N, typename T>
 CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE thread_buffer<bf16_t, N> bytes_as_bf16(const T* values) {
     using format = format_of_t<T>;
