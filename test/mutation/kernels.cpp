@@ -45,6 +45,4 @@ int main() {
     tutorial::multiply(halves, halves, products, side, side, side);
     gemm_with<GemmPipelinePrefetch<bf16_t, true>>(
         gemm_args<bf16_t>{{halves}, {halves}, {products}, side, side, side});
-    detail::RepackKernel<bf16_t>::launch({halves, side, side, side, 0, true},
-                                         {products, side, side, side}, 1, nullptr);
 }

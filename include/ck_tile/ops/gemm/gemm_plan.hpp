@@ -89,9 +89,9 @@ CK_TILE_HOST tiling plan_bulk(const gemm_job<T>& job, index_t asked, index_t pla
                               const workspace_carver& workspace) {
     // Small tiles load more for each product, and a line that straddles cache lines loads slowly.
     const bool straddles = (job.a.stride | job.b.stride) * sizeof(T) % 128 != 0;
-    tiling best = plan_tiles(job, asked, {128, places, straddles ? 0.62 : 0.55}, workspace);
+    tiling best = plan_tiles(job, asked, {128, places, straddles ? 0.66 : 0.55}, workspace);
     for (const tile_kind kind :
-         {tile_kind{64, places, straddles ? 0.44 : 0.36}, tile_kind{256, places, 1}}) {
+         {tile_kind{64, places, straddles ? 0.5 : 0.36}, tile_kind{256, places, 1}}) {
         const tiling other = plan_tiles(job, asked, kind, workspace);
         best = other.time < best.time && (kind.columns < 256 || sizeof(T) == 2) ? other : best;
     }

@@ -119,7 +119,7 @@ struct RepackKernel : starts_early {
         Loader loader(from, batch, row, step);
         loader.load();
         loader.store(lds);
-        block_sync_lds();
+        // Each warp reads back the rows that it stored.
         const auto tile = load_tile(make_tile_window(lds.window(), typename Loader::AlongK{}));
         store_tile(make_tile_window(to.padded().template view<bounds_check::trusted>(batch),
                                     tile.get_lengths(), {row, step * gemm_depth<T>}),
