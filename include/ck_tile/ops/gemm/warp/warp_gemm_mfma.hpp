@@ -140,6 +140,7 @@ template <typename A, typename B, typename C, index_t M, index_t N, index_t K, b
 using WarpGemmDispatcher = WarpGemmMfmaDispatcher<A, B, C, M, N, K, TransposeC, SwizzleA>;
 
 // CK Tile's names, such as WarpGemmMfmaF16F16F32M32N32K8 and WarpGemmMfma_f32_32x32x16_fp8_bf8.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names
 #define CK_TILE_DETAIL_SHAPE(NAME, T, SIZE, DEPTH)                                                 \
     using NAME = WarpGemmMfma<T, T, SIZE, DEPTH>;                                                  \
     using NAME##TransposedCDistribution = WarpGemmMfma<T, T, SIZE, DEPTH, true>;
@@ -162,6 +163,7 @@ CK_TILE_DETAIL_8_BITS(fp8, fp8)
 CK_TILE_DETAIL_8_BITS(fp8, bf8)
 CK_TILE_DETAIL_8_BITS(bf8, fp8)
 CK_TILE_DETAIL_8_BITS(bf8, bf8)
+// NOLINTEND(bugprone-macro-parentheses)
 #undef CK_TILE_DETAIL_8_BITS
 #undef CK_TILE_DETAIL_16_BITS
 #undef CK_TILE_DETAIL_SWIZZLED
