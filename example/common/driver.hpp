@@ -117,14 +117,22 @@ inline long_index_t open_device(const ck_tile::ArgParser& flags,
     return static_cast<long_index_t>(elements);
 }
 
+/// The arithmetic's rate is printed if there is any.
+inline void print_rates(float ms, double bytes, double flop = 0) {
+    std::printf("Perf: %.6g ms, %.6g GB/s", ms, bytes / 1e6 / ms);
+    if (flop > 0) {
+        std::printf(", %.6g TFLOP/s", flop / 1e9 / ms);
+    }
+    std::puts(ck_tile::is_emulated() ? " (emulated on the CPU; says nothing about a GPU)" : "");
+}
+
 /// Times `launch(stream)`, which reads and writes `bytes` in all, and prints the rate.
 template <typename Launch>
 void measure(const settings& run, double bytes, Launch launch) {
     const float ms = ck_tile::launch_kernel(
         ck_tile::stream_config{nullptr, true, 0, run.warmup, run.repeat},
         [&](const ck_tile::stream_config& config) { launch(config.stream_id_); });
-    std::printf("Perf: %.6g ms, %.6g GB/s%s\n", ms, bytes / 1e6 / ms,
-                ck_tile::is_emulated() ? " (emulated on the CPU; says nothing about a GPU)" : "");
+    print_rates(ms, bytes);
 }
 
 } // namespace example

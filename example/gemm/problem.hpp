@@ -120,11 +120,8 @@ class gemm_problem {
         const float ms = ck_tile::launch_kernel(
             ck_tile::stream_config{nullptr, true, 0, warmup, repeat, by_gpu}, launch);
         const double m = shape_.c.rows, n = shape_.c.columns, k = shape_.a.columns;
-        std::printf("Perf: %.6g ms, %.6g GB/s, %.6g TFLOP/s%s\n", ms,
-                    ((m + n) * k * sizeof(T) + m * n * sizeof(C)) * shape_.batch / 1e6 / ms,
-                    2 * m * n * k * shape_.batch / 1e9 / ms,
-                    ck_tile::is_emulated() ? " (emulated on the CPU; says nothing about a GPU)"
-                                           : "");
+        print_rates(ms, ((m + n) * k * sizeof(T) + m * n * sizeof(C)) * shape_.batch,
+                    2 * m * n * k * shape_.batch);
     }
 
     /// Prints the verdict. An element may be off by its last place, and by what a float sum loses.

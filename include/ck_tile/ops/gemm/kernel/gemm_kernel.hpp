@@ -9,14 +9,6 @@
 
 namespace ck_tile::detail {
 
-template <typename Kernel, typename Args>
-CK_TILE_HOST void launch_in_place(hipStream_t stream, index_t blocks, std::size_t lds_bytes,
-                                  arch::launch_options options, const Args& args) {
-    arch::launch_with(arch::in_place_entry<Kernel, Args>, blocks, Kernel::kBlockSize, lds_bytes,
-                      options, stream, args);
-    hip_check_error(hipGetLastError(), "cannot launch the kernel");
-}
-
 /// The pipeline takes the block's tiles from its scheduler, and hands each one's sums to the
 /// epilogue, along with its own way to store them. It starts early.
 template <typename Pipeline, typename Epilogue>
@@ -39,16 +31,17 @@ struct GemmKernel {
     CK_TILE_HOST static void launch(const gemm_job<T>& job, const Epilogue& epilogue,
                                     hipStream_t stream) {
         const Args args{Pipeline::make_args(job, epilogue), epilogue};
-        launch_in_place<GemmKernel>(stream, args.pipeline.blocks, Pipeline::kLdsBytes,
-                                    {static_cast<unsigned>(args.pipeline.cluster), true}, args);
+        arch::launch_with(arch::in_place_entry<GemmKernel, Args>, args.pipeline.blocks, kBlockSize,
+                          Pipeline::kLdsBytes, {static_cast<unsigned>(args.pipeline.cluster), true},
+                          stream, args);
+        hip_check_error(hipGetLastError(), "cannot launch the kernel");
     }
 };
 
 /// Adds up split-K's partial sums, in a fixed order. A thread takes four neighbours.
 template <typename Epilogue>
-struct SumSplitsKernel {
+struct SumSplitsKernel : starts_early {
     static constexpr index_t kBlockSize = 256, kMinBlocks = 6;
-    static constexpr bool kIsSupported = true;
 
     struct Args {
         Epilogue epilogue;
@@ -56,14 +49,14 @@ struct SumSplitsKernel {
         fast_divisor per_line, lines;
     };
 
-    CK_TILE_DEVICE void operator()(const Args& args) const {
+    CK_TILE_DEVICE void operator()(index_t block, const Args& args) const {
         using Quad = tile_layout<tile_replicas<by::lane<get_warp_size()>>, tile_dim<by::step<1>>,
                                  tile_dim<by::step<4>>>;
         const Epilogue& epilogue = args.epilogue;
-        const index_t quad = get_thread_global_1d_id(), lines = args.per_line.divide(quad);
+        const index_t quad = block * kBlockSize + get_thread_id(),
+                      lines = args.per_line.divide(quad);
         const index_t batch = args.lines.divide(lines);
         const multi_index<2> at{lines - batch * args.lines, (quad - lines * args.per_line) * 4};
-        arch::wait_for_earlier_kernels();
         if (quad >= args.quads) {
             return;
         }
@@ -96,8 +89,8 @@ struct SumSplitsKernel {
     CK_TILE_HOST static void launch(const Epilogue& epilogue, index_t batch, hipStream_t stream) {
         const index_t per_line = integer_divide_ceil(epilogue.c.width, 4);
         const index_t quads = batch * epilogue.c.lines * per_line;
-        launch_in_place<SumSplitsKernel>(
-            stream, integer_divide_ceil(quads, kBlockSize), 0, {1, true},
+        launch_tiles<SumSplitsKernel>(
+            stream, integer_divide_ceil(quads, kBlockSize),
             Args{epilogue, quads, fast_divisor(per_line), fast_divisor(epilogue.c.lines)});
     }
 };

@@ -86,7 +86,7 @@ struct bulk_writer {
         CK_TILE_DETAIL_UNROLL
         for (index_t i = 0; i < N / width; ++i, at.column += width) {
             const lds_operand<C, 16, width, false> box{reinterpret_cast<C*>(boxes[i % 2].data)};
-            const Box values{widened_to<C, width / 2>(sums + i * width / 2)};
+            const Box values{converted_to<C, width / 2>(sums + i * width / 2)};
             if (leads) {
                 arch::wait_for_stored_boxes<(N > width ? 1 : 0)>();
             }

@@ -37,31 +37,28 @@ class operand_loader {
 
     /// Starts the loads of the next step.
     CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void load() {
-        held_ =
-            bit_cast<Words>(load_tile(make_tile_window(view_, Lines::get_lengths(), at_, Lines{})));
+        load_tile(held_, make_tile_window(view_, Lines::get_lengths(), at_, Lines{}));
         at_ += multi_index<2>{transposed_ ? depth : 0, transposed_ ? 0 : depth};
     }
 
     CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE void store(Lds& lds) const {
         if (transposed_) {
-            store_tile(lds.window(), bit_cast<static_distributed_tensor<T, AlongRows>>(held_),
+            store_tile(lds.window(), static_distributed_tensor<T, AlongRows>{held_.thread_buf_},
                        hoistable_partition());
         } else {
-            store_tile(lds.window(), bit_cast<static_distributed_tensor<T, AlongK>>(held_),
+            store_tile(lds.window(), static_distributed_tensor<T, AlongK>{held_.thread_buf_},
                        hoistable_partition());
         }
     }
 
   private:
     static constexpr auto bounds = Aligned ? bounds_check::trusted : bounds_check::per_element;
-    /// Compilers would carry narrow elements round the loop in a register each.
-    using Words = array<std::uint32_t, 16>;
     using Offset = std::conditional_t<Aligned, index_t, long_index_t>;
 
     decltype(stored_matrix<const T>{}.template view<bounds, Offset>(0)) view_;
     bool transposed_;
     multi_index<2> at_;
-    Words held_;
+    static_distributed_tensor<T, Lines> held_;
 };
 
 } // namespace ck_tile::detail

@@ -44,14 +44,14 @@ template <typename A, typename B>
 inline constexpr bool are_gemm_inputs =
     narrow_float<A> && narrow_float<B> && (std::is_same_v<A, B> || sizeof(A) + sizeof(B) == 2);
 
-template <typename Wide, index_t N, typename T>
-CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE thread_buffer<Wide, N> widened_to(const T* values) {
-    thread_buffer<Wide, N> wide;
+template <typename To, index_t N, typename T>
+CK_TILE_DEVICE CK_TILE_DETAIL_FORCE_INLINE thread_buffer<To, N> converted_to(const T* values) {
+    thread_buffer<To, N> result;
     CK_TILE_DETAIL_UNROLL
     for (index_t i = 0; i < N; ++i) {
-        wide.data[i] = type_convert<Wide>(values[i]);
+        result.data[i] = type_convert<To>(values[i]);
     }
-    return wide;
+    return result;
 }
 
 } // namespace detail

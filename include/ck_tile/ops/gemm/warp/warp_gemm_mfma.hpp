@@ -9,7 +9,7 @@ namespace detail {
 /// The same product by shuffles, for a warp of 64 lanes that has no MFMA.
 template <index_t Size, typename T>
 CK_TILE_DEVICE void mfma_by_shuffles(float* c, const T* a, const T* b, call_site site) {
-    const auto ours = widened_to<T, 4>(a), theirs = widened_to<T, 4>(b);
+    const auto ours = converted_to<T, 4>(a), theirs = converted_to<T, 4>(b);
     const index_t lane = get_lane_id();
     CK_TILE_DETAIL_NO_UNROLL
     for (index_t first = 0; first < 64; first += Size) {

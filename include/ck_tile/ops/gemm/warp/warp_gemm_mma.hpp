@@ -30,14 +30,14 @@ struct mma_atom {
             arch::has_mma || dependent_false<T>,
             "mma.sync needs NVIDIA and warps of 32 lanes: DefaultWarpGemm suits any target");
         if constexpr (sizeof(T) == 2) {
-            const auto x = bit_cast<dwords<4>>(widened_to<T, 8>(a));
-            const auto y = bit_cast<dwords<4>>(widened_to<T, 8>(b));
+            const auto x = bit_cast<dwords<4>>(converted_to<T, 8>(a));
+            const auto y = bit_cast<dwords<4>>(converted_to<T, 8>(b));
             arch::mma<T>(c, x.at, y.at);
             arch::mma<T>(c + 4, x.at, y.at + 2);
         } else {
             // Each word becomes two of fp16, which meet the same k in a and in b.
-            const auto x = bit_cast<array<std::uint32_t, 8>>(widened_to<fp16_t, 16>(a));
-            const auto y = bit_cast<array<std::uint32_t, 8>>(widened_to<fp16_t, 16>(b));
+            const auto x = bit_cast<array<std::uint32_t, 8>>(converted_to<fp16_t, 16>(a));
+            const auto y = bit_cast<array<std::uint32_t, 8>>(converted_to<fp16_t, 16>(b));
             CK_TILE_DETAIL_UNROLL
             for (index_t half = 0; half < 2; ++half) {
                 const std::uint32_t rows[] = {x[4 * half], x[4 * half + 2], x[4 * half + 1],
