@@ -227,6 +227,7 @@ TEST(GemmScheduler, VisitsEachTileAndStepOnce) {
         ASSERT_EQ(visits, std::vector(visits.size(), 1));
     }
     EXPECT_THROW(GemmTileScheduler(2, 1 << 22, 1 << 22, 128, 128, 1), std::length_error);
+    EXPECT_THROW(GemmTileScheduler(1, 8, 8, 4, 4, 2, 0), std::invalid_argument);
 }
 
 #if CK_TILE_BACKEND_EMULATOR && CK_TILE_WARP_SIZE == 64

@@ -22,8 +22,13 @@ class GemmTileScheduler {
     /// The `steps` along k are dealt out evenly to `splits` blocks.
     CK_TILE_HOST GemmTileScheduler(index_t batch, index_t m, index_t n, index_t tile_m,
                                    index_t tile_n, index_t steps, index_t splits = 1)
-        : tile_m_(tile_m), tile_n_(tile_n), share_(steps / splits), longer_(steps % splits),
-          splits_(splits) {
+        : tile_m_(tile_m), tile_n_(tile_n), splits_(splits) {
+        if (min(batch, m, n, steps) < 0 || min(tile_m, tile_n, splits) < 1) {
+            throw std::invalid_argument("GemmTileScheduler: batch, m, n and steps must be at least "
+                                        "0, and tile_m, tile_n and splits at least 1");
+        }
+        share_ = steps / splits;
+        longer_ = steps % splits;
         const long_index_t down = integer_divide_ceil(long_index_t{m}, tile_m);
         const long_index_t across = integer_divide_ceil(long_index_t{n}, tile_n);
         if (1.0 * down * across * splits * batch > kMaxTiles) {
