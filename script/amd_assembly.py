@@ -25,14 +25,14 @@ def rocm_prefix() -> Iterator[Path]:
         yield Path(directory)
 
 
-def hip_compiler(rocm: Path, clang: int) -> list[str]:
+def hip_compiler(rocm: Path, clang: int, wave_size: int = 64) -> list[str]:
     """The start of a command that compiles the project's HIP sources with clang 19 or 22."""
     # Debian's HIP headers and device libraries are older than clang 22 expects.
-    old_rocm = ["-mcode-object-version=5", "-D__AMDGCN_WAVEFRONT_SIZE=64"] if clang == 22 else []
+    old_rocm = ["-mcode-object-version=5", f"-D__AMDGCN_WAVEFRONT_SIZE={wave_size}"]
     return [
         f"clang++-{clang}",
         *["-std=c++20", "-xhip", "-Wno-unused-command-line-argument", f"--rocm-path={rocm}"],
-        *old_rocm,
+        *(old_rocm if clang == 22 else []),
         *(f"-I{ROOT / folder}" for folder in ("include", "example", "test")),
     ]
 
@@ -41,7 +41,7 @@ def assemble(rocm: Path, source: str, chip: str, *extra_flags: str, clang: int =
     """Returns the device assembly of `source`, a path from the repository root."""
     flags = f"-O3 --offload-arch={chip} --cuda-device-only -S -o -".split()
     return run(
-        *hip_compiler(rocm, clang),
+        *hip_compiler(rocm, clang, 64 if chip.startswith("gfx9") else 32),
         *flags,
         *extra_flags,
         ROOT / source,

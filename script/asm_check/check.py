@@ -9,6 +9,31 @@ from asm_check.parser import Kernel
 # A rule yields one phrase for each fault of a kernel, such as "has no 16-byte global load".
 Rule = Callable[[Kernel], Iterator[str]]
 
+CLANGS = (19, 22)
+
+
+@dataclass(frozen=True)
+class Build:
+    """One compilation. Checks that ask for the same one share it."""
+
+    source: str
+    chip: str
+    clang: int
+    flags: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return " ".join([f"clang++-{self.clang}", self.source, *self.flags]) + f", {self.chip}"
+
+    @property
+    def file_name(self) -> str:
+        stem = self.source.removesuffix(".cpp").replace("/", "_")
+        return f"{stem}.{self.chip}.clang{self.clang}{''.join(self.flags)}.s"
+
+
+def clangs_for(chip: str) -> tuple[int, ...]:
+    """Clang 19 does not know gfx950. Under clang 22, gfx942 stands for gfx90a, to save time."""
+    return {"gfx90a": (19,), "gfx950": (22,)}.get(chip, CLANGS)
+
 
 @dataclass
 class Check:
@@ -16,7 +41,12 @@ class Check:
     rules: dict[str, Rule]  # Each applies to the kernels whose family matches its pattern.
     chips: tuple[str, ...] = ("gfx90a", "gfx942")
     flags: tuple[str, ...] = ()
-    clang: int = 19  # Or 22, which gfx950 needs.
+    clang: int | None = None  # One compiler only, in place of each chip's own.
+
+    def builds(self) -> Iterator[Build]:
+        for chip in self.chips:
+            for clang in (self.clang,) if self.clang else clangs_for(chip):
+                yield Build(self.source, chip, clang, self.flags)
 
     def faults(self, kernels: list[Kernel]) -> Iterator[str]:
         """The broken rules. Using scratch is always a fault, and so is a pattern with no kernel."""

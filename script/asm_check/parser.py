@@ -11,6 +11,7 @@ from amd_assembly import run
 class Kernel:
     name: str
     chip: str
+    clang: int
     instructions: list[str]  # Each with its operands.
     opcodes: list[str]
     vgprs: int
@@ -49,7 +50,7 @@ def main_loop(code: str) -> list[str]:
     return next((loop for loop in loops.values() if any("mfma" in op for op in loop)), [])
 
 
-def parse(assembly: str, chip: str) -> Iterator[Kernel]:
+def parse(assembly: str, chip: str, clang: int) -> Iterator[Kernel]:
     symbols = re.findall(r"\.amdhsa_kernel (\S+)", assembly)
     names = run("llvm-cxxfilt-19", stdin="\n".join(symbols)).splitlines()
     for symbol, name in zip(symbols, names, strict=True):
@@ -63,4 +64,4 @@ def parse(assembly: str, chip: str) -> Iterator[Kernel]:
         instructions = re.findall(r"^\t([a-z].*)", code, re.MULTILINE)
         code = re.sub(r"^(\t\w+) .* lds$", r"\1_lds", code, flags=re.MULTILINE)
         opcodes, loop = opcodes_of(code), main_loop(code)
-        yield Kernel(name, chip, instructions, opcodes, vgprs, scratch, lds, occupancy, loop)
+        yield Kernel(name, chip, clang, instructions, opcodes, vgprs, scratch, lds, occupancy, loop)

@@ -3,16 +3,17 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from asm_check.check import Build
 from asm_check.parser import Kernel
 
 RESOURCES_HEADER = (
-    "| Source | Kernel | Chip | Variants | Instructions | VGPRs | LDS bytes | Occupancy |\n"
-    "|---|---|---|---|---|---|---|---|"
+    "| Source | Kernel | Chip | Clang | Variants | Instructions | VGPRs | LDS bytes | Occupancy |\n"
+    "|---|---|---|---|---|---|---|---|---|"
 )
 LOOPS_HEADER = (
-    "| Main loop | Chip | MFMA | LDS reads | LDS writes | Global loads | Barriers"
+    "| Main loop | Chip | Clang | MFMA | LDS reads | LDS writes | Global loads | Barriers"
     " | Other vector | All | VGPRs | Occupancy |\n"
-    "|---|---|---|---|---|---|---|---|---|---|---|"
+    "|---|---|---|---|---|---|---|---|---|---|---|---|"
 )
 
 
@@ -21,13 +22,14 @@ def span(values: Iterable[int]) -> str:
     return str(ordered[0]) if len(ordered) == 1 else f"{ordered[0]}-{ordered[-1]}"
 
 
-def resource_rows(source: str, chip: str, kernels: list[Kernel]) -> Iterator[str]:
+def resource_rows(build: Build, kernels: list[Kernel]) -> Iterator[str]:
     for family in sorted({kernel.family for kernel in kernels}):
         figures = [
             (len(k.opcodes), k.vgprs, k.lds, k.occupancy) for k in kernels if k.family == family
         ]
         spans = " | ".join(map(span, zip(*figures, strict=True)))
-        yield f"| `{source}` | `{family}` | {chip} | {len(figures)} | {spans} |"
+        where = f"`{build.source}` | `{family}` | {build.chip} | {build.clang}"
+        yield f"| {where} | {len(figures)} | {spans} |"
 
 
 def loop_row(kernel: Kernel) -> str:
@@ -37,5 +39,5 @@ def loop_row(kernel: Kernel) -> str:
     element = "fp16" if "Prefetch<_Float16" in kernel.name else element
     kind = "general" if "false>" in kernel.name else "aligned"
     name = "tutorial" if "tutorial" in kernel.name else f"{element}, {kind}"
-    cells = [name, kernel.chip, *counts, len(kernel.main_loop)]
+    cells = [name, kernel.chip, kernel.clang, *counts, len(kernel.main_loop)]
     return "| " + " | ".join(map(str, [*cells, kernel.vgprs, kernel.occupancy])) + " |"
