@@ -147,7 +147,7 @@ class Consumer(unittest.TestCase):
         flags = ["-std=c++20", f"-I{ROOT}/include"]
         run("g++", *flags, "-c", "second.cpp")
         for command, target in [
-            (["g++", "-DCK_TILE_WARP_SIZE=32"], "emulated AMD chip with 32"),
+            (["g++", "-DCK_TILE_WARP_SIZE=32"], "emulated AMD chip 1100 with 32"),
             (["nvcc", "-arch=sm_80", "-x", "cu"], "CUDA with 32"),
         ]:
             run(*command, *flags, "-c", "first.cpp")

@@ -30,9 +30,18 @@
 
 // HIP's host pass cannot see the chip, yet both passes must agree on every type and public
 // constant. Those that depend on the chip therefore follow CK_TILE_TARGET_GFX. A build sets it to
-// 950 if its only chip is gfx950, and to 1200 if it has only gfx1200 and gfx1201.
+// 950 if its only chip is gfx950, and to 1200 if it has only gfx1200 and gfx1201. The emulator
+// sets it as a build for the emulated chip would.
 #ifndef CK_TILE_TARGET_GFX
+#if defined(__HIP__) || defined(__CUDACC__) || !defined(CK_TILE_EMULATED_GFX)
 #define CK_TILE_TARGET_GFX 0
+#elif CK_TILE_EMULATED_GFX == 950
+#define CK_TILE_TARGET_GFX 950
+#elif CK_TILE_EMULATED_GFX == 1201
+#define CK_TILE_TARGET_GFX 1200
+#else
+#define CK_TILE_TARGET_GFX 0
+#endif
 #elif CK_TILE_TARGET_GFX != 950 && CK_TILE_TARGET_GFX != 1200
 #error "CK_TILE_TARGET_GFX must be 950 or 1200: leave it undefined for other chips"
 #elif !defined(__HIP__)

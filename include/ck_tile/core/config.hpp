@@ -111,8 +111,8 @@
 #endif
 #define CK_TILE_DETAIL_NVIDIA_LAYER (CK_TILE_BACKEND_NVIDIA || CK_TILE_DETAIL_EMULATED_SM != 0)
 
-// Any other emulated chip: 942 (gfx942), 90 (gfx90a) or 1100 (gfx1100, also chosen by a warp size
-// of 32).
+// Any other emulated chip: 90 (for gfx90a), 942, 950, 1100 or 1201. The default is 942, or 1100
+// with a warp size of 32.
 #if CK_TILE_BACKEND_EMULATOR && !defined(CK_TILE_EMULATED_GFX)
 #if defined(CK_TILE_WARP_SIZE) && CK_TILE_WARP_SIZE == 32
 #define CK_TILE_EMULATED_GFX 1100
@@ -123,12 +123,12 @@
 
 // The lanes of the chip being compiled for. HIP's host pass cannot see the chip.
 #if CK_TILE_BACKEND_EMULATOR
-#if CK_TILE_EMULATED_GFX == 1100 || CK_TILE_DETAIL_EMULATED_SM != 0
+#if CK_TILE_EMULATED_GFX == 1100 || CK_TILE_EMULATED_GFX == 1201 || CK_TILE_DETAIL_EMULATED_SM != 0
 #define CK_TILE_DETAIL_NATIVE_LANES 32
-#elif CK_TILE_EMULATED_GFX == 942 || CK_TILE_EMULATED_GFX == 90
+#elif CK_TILE_EMULATED_GFX == 90 || CK_TILE_EMULATED_GFX == 942 || CK_TILE_EMULATED_GFX == 950
 #define CK_TILE_DETAIL_NATIVE_LANES 64
 #else
-#error "CK_TILE_EMULATED_GFX must be 942, 90 (for gfx90a) or 1100"
+#error "CK_TILE_EMULATED_GFX must be 90 (for gfx90a), 942, 950, 1100 or 1201"
 #endif
 #elif CK_TILE_BACKEND_NVIDIA
 #define CK_TILE_DETAIL_NATIVE_LANES 32

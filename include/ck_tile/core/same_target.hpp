@@ -26,11 +26,15 @@ struct file_target {
     return true;
 }
 
-[[maybe_unused]] static const bool has_same_target =
-    require_same_target({CK_TILE_BACKEND_AMD               ? "HIP"
-                         : CK_TILE_BACKEND_NVIDIA          ? "CUDA"
-                         : CK_TILE_DETAIL_EMULATED_SM != 0 ? "the emulated NVIDIA chip"
-                                                           : "the emulated AMD chip",
-                         CK_TILE_WARP_SIZE});
+#define CK_TILE_DETAIL_TEXT(NUMBER) #NUMBER
+#define CK_TILE_DETAIL_CHIP(NUMBER) "the emulated AMD chip " CK_TILE_DETAIL_TEXT(NUMBER)
+[[maybe_unused]] static const bool has_same_target = require_same_target(
+    {CK_TILE_BACKEND_AMD               ? "HIP"
+     : CK_TILE_BACKEND_NVIDIA          ? "CUDA"
+     : CK_TILE_DETAIL_EMULATED_SM != 0 ? "the emulated NVIDIA chip"
+                                       : CK_TILE_DETAIL_CHIP(CK_TILE_EMULATED_GFX),
+     CK_TILE_WARP_SIZE});
+#undef CK_TILE_DETAIL_CHIP
+#undef CK_TILE_DETAIL_TEXT
 
 } // namespace ck_tile::detail

@@ -21,7 +21,7 @@ struct buffer_span {
 
 /// Wide accesses are checked a dword at a time, and a dword counts only if all of it is inside.
 inline buffer_span check_range(dwords<4> resource, std::uint32_t offset, std::size_t bytes) {
-    constexpr std::uint32_t raw_format = CK_TILE_EMULATED_GFX == 1100 ? 0x31004000 : 0x00020000;
+    constexpr std::uint32_t raw_format = CK_TILE_EMULATED_GFX >= 1100 ? 0x31004000 : 0x00020000;
     if (resource.at[3] != raw_format || resource.at[1] >> 16 != 0) [[unlikely]] {
         throw std::logic_error("the buffer descriptor is not a raw one for the emulated chip");
     }
@@ -186,7 +186,7 @@ inline std::uint64_t ballot(bool vote, call_site site, emulator::lane_mask among
 
 template <int Aux>
 inline void buffer_load_lds(void* run, dwords<4> resource, std::uint32_t offset, call_site site) {
-    static_assert(CK_TILE_EMULATED_GFX != 1100 || Aux < 0, "RDNA has no direct-to-LDS load");
+    static_assert(CK_TILE_EMULATED_GFX < 1100 || Aux < 0, "RDNA has no direct-to-LDS load");
     emulator::block_runner& block = emulator::block_runner::current();
     const auto data = buffer_load<std::uint32_t, Aux>(resource, offset);
     const auto to_first =

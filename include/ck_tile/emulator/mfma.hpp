@@ -21,11 +21,14 @@ inline float mfma_input(T x) {
 
 namespace ck_tile::detail::amd {
 
+using chip_fp8 = std::conditional_t<CK_TILE_EMULATED_GFX == 942, fp8_fnuz_t, fp8_ocp_t>;
+using chip_bf8 = std::conditional_t<CK_TILE_EMULATED_GFX == 942, bf8_fnuz_t, bf8_ocp_t>;
+
 template <typename T>
 inline constexpr bool has_mfma =
-    sizeof(T) == 2 ? CK_TILE_EMULATED_GFX != 1100
-                   : CK_TILE_EMULATED_GFX == 942 &&
-                         (std::is_same_v<T, fp8_fnuz_t> || std::is_same_v<T, bf8_fnuz_t>);
+    sizeof(T) == 2 ? CK_TILE_EMULATED_GFX < 1100
+                   : (CK_TILE_EMULATED_GFX == 942 || CK_TILE_EMULATED_GFX == 950) &&
+                         (std::is_same_v<T, chip_fp8> || std::is_same_v<T, chip_bf8>);
 
 /// Each lane brings PerLane elements of a and of b. With a Size of 4, each four lanes have a
 /// product of their own.

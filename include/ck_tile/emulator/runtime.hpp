@@ -47,10 +47,14 @@ using event = std::chrono::steady_clock::time_point;
 inline constexpr const char* chip_name = CK_TILE_DETAIL_EMULATED_SM == 90 ? "sm_90a"
                                          : CK_TILE_EMULATED_GFX == 942    ? "gfx942"
                                          : CK_TILE_EMULATED_GFX == 90     ? "gfx90a"
-                                                                          : "gfx1100";
+                                         : CK_TILE_EMULATED_GFX == 950    ? "gfx950"
+                                         : CK_TILE_EMULATED_GFX == 1100   ? "gfx1100"
+                                                                          : "gfx1201";
 inline constexpr int max_block_threads = 1024;
 /// The LDS that a block can have in all, and the part of it that a kernel can declare statically.
-inline constexpr std::size_t lds_bytes = CK_TILE_DETAIL_EMULATED_SM == 90 ? 232448 : 65536;
+inline constexpr std::size_t lds_bytes = CK_TILE_DETAIL_EMULATED_SM == 90 ? 232448
+                                         : CK_TILE_EMULATED_GFX == 950    ? 163840
+                                                                          : 65536;
 inline constexpr std::size_t static_lds_bytes =
     CK_TILE_DETAIL_EMULATED_SM == 90 ? 49152 : lds_bytes;
 
@@ -160,8 +164,8 @@ inline hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int device
     properties->warpSize = CK_TILE_WARP_SIZE;
     properties->maxThreadsPerBlock = emulator::max_block_threads;
     properties->multiProcessorCount = static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN));
-    properties->major = CK_TILE_EMULATED_GFX == 1100 ? 11 : 9;
-    properties->minor = CK_TILE_EMULATED_GFX == 942 ? 4 : 0;
+    properties->major = CK_TILE_EMULATED_GFX >= 1100 ? CK_TILE_EMULATED_GFX / 100 : 9;
+    properties->minor = CK_TILE_EMULATED_GFX == 90 ? 0 : CK_TILE_EMULATED_GFX / 10 % 10;
     for (int i = 0; i < 3; ++i) {
         const bool is_nvidia = CK_TILE_DETAIL_NVIDIA_LAYER;
         properties->maxThreadsDim[i] = is_nvidia && i == 2 ? 64 : emulator::max_block_threads;

@@ -29,7 +29,8 @@ inline constexpr std::size_t dynamic_lds_budget = detail::arch::dynamic_lds_budg
 
 /// Consecutive blocks take turns among this many chiplets, each with an L2 cache of its own. Only
 /// device code knows the number.
-#if defined(__gfx942__) || defined(__gfx950__) || CK_TILE_EMULATED_GFX == 942
+#if defined(__gfx942__) || defined(__gfx950__) || CK_TILE_EMULATED_GFX == 942 ||                   \
+    CK_TILE_EMULATED_GFX == 950
 inline constexpr index_t chiplets = 8;
 #else
 inline constexpr index_t chiplets = 1;

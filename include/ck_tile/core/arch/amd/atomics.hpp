@@ -10,6 +10,7 @@ namespace ck_tile::detail::arch {
 // nothing on pinned or managed memory, so as in HIP it takes -munsafe-fp-atomics. The emulator
 // chooses as its chip does.
 #if defined(__gfx94__) || defined(__gfx12__) || CK_TILE_EMULATED_GFX == 942 ||                     \
+    CK_TILE_EMULATED_GFX == 950 || CK_TILE_EMULATED_GFX == 1201 ||                                 \
     (defined(__AMDGCN_UNSAFE_FP_ATOMICS__) && (defined(__gfx9__) || defined(__gfx11__)))
 inline constexpr bool adds_floats_in_buffers = true;
 #else

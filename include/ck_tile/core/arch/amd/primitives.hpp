@@ -18,8 +18,10 @@ inline constexpr bool is_gfx9 = CK_TILE_WARP_SIZE == 64;
 
 inline constexpr index_t lds_capacity = CK_TILE_TARGET_GFX == 950 ? 163840 : 65536;
 
-/// What an operator lets a block take, with room for a second block.
-inline constexpr std::size_t dynamic_lds_budget = 32256;
+/// What an operator lets a block take, with room for a second block: half of the LDS, less
+/// one unit of allocation for the kernel's own arrays.
+inline constexpr std::size_t dynamic_lds_budget =
+    lds_capacity / 2 - (CK_TILE_TARGET_GFX == 950 ? 1280 : 512);
 
 /// No vector needs to be joined from two, so this is never called.
 template <typename Word>

@@ -66,7 +66,7 @@ inline void __builtin_amdgcn_s_sleep(int /*duration*/, CK_TILE_DETAIL_SITE) {
 /// The immediate has the emulated chip's encoding.
 template <typename Immediate>
 void __builtin_amdgcn_s_waitcnt(Immediate immediate, CK_TILE_DETAIL_SITE) {
-    const Immediate vmcnt = CK_TILE_EMULATED_GFX == 1100
+    const Immediate vmcnt = CK_TILE_EMULATED_GFX >= 1100
                                 ? immediate >> 10 & 63
                                 : (immediate & 15) | (immediate >> 14 & 3) << 4;
     if (vmcnt < 63) {
@@ -119,19 +119,21 @@ C mfma_builtin(A a, B b, C c, bool broadcasts, call_site site) {
     }
 #define CK_TILE_DETAIL_MFMAS(LARGE, MEDIUM, SMALL, PER_LANE, OPERAND, T)                           \
     CK_TILE_DETAIL_MFMA(f32_32x32x##LARGE, 32, PER_LANE, OPERAND, T, T, float,                     \
-                        CK_TILE_EMULATED_GFX != 1100)                                              \
+                        CK_TILE_EMULATED_GFX < 1100)                                               \
     CK_TILE_DETAIL_MFMA(f32_16x16x##MEDIUM, 16, PER_LANE, OPERAND, T, T, float,                    \
-                        CK_TILE_EMULATED_GFX != 1100)                                              \
+                        CK_TILE_EMULATED_GFX < 1100)                                               \
     CK_TILE_DETAIL_MFMA(f32_4x4x##SMALL, 4, PER_LANE, OPERAND, T, T, float,                        \
-                        CK_TILE_EMULATED_GFX != 1100)
+                        CK_TILE_EMULATED_GFX < 1100)
 #define CK_TILE_DETAIL_MFMAS_FP8(A, B)                                                             \
-    CK_TILE_DETAIL_MFMA(f32_32x32x16_##A##_##B, 32, 8, long, ck_tile::A##_fnuz_t,                  \
-                        ck_tile::B##_fnuz_t, float, CK_TILE_EMULATED_GFX == 942)                   \
-    CK_TILE_DETAIL_MFMA(f32_16x16x32_##A##_##B, 16, 8, long, ck_tile::A##_fnuz_t,                  \
-                        ck_tile::B##_fnuz_t, float, CK_TILE_EMULATED_GFX == 942)
-#define CK_TILE_DETAIL_MFMA_I8(NAME, SIZE, OPERAND, GFX)                                           \
+    CK_TILE_DETAIL_MFMA(f32_32x32x16_##A##_##B, 32, 8, long, ck_tile::detail::amd::chip_##A,       \
+                        ck_tile::detail::amd::chip_##B, float,                                     \
+                        CK_TILE_EMULATED_GFX == 942 || CK_TILE_EMULATED_GFX == 950)                \
+    CK_TILE_DETAIL_MFMA(f32_16x16x32_##A##_##B, 16, 8, long, ck_tile::detail::amd::chip_##A,       \
+                        ck_tile::detail::amd::chip_##B, float,                                     \
+                        CK_TILE_EMULATED_GFX == 942 || CK_TILE_EMULATED_GFX == 950)
+#define CK_TILE_DETAIL_MFMA_I8(NAME, SIZE, OPERAND, EXISTS)                                        \
     CK_TILE_DETAIL_MFMA(i32_##NAME, SIZE, sizeof(OPERAND), OPERAND, std::int8_t, std::int8_t,      \
-                        std::uint32_t, CK_TILE_EMULATED_GFX == GFX)
+                        std::uint32_t, EXISTS)
 // NOLINTEND(bugprone-macro-parentheses)
 CK_TILE_DETAIL_MFMAS(8f16, 16f16, 4f16, 4, auto, ck_tile::fp16_t)
 CK_TILE_DETAIL_MFMAS(8bf16_1k, 16bf16_1k, 4bf16_1k, 4, auto, ck_tile::bf16_t)
@@ -140,10 +142,12 @@ CK_TILE_DETAIL_MFMAS_FP8(fp8, fp8)
 CK_TILE_DETAIL_MFMAS_FP8(fp8, bf8)
 CK_TILE_DETAIL_MFMAS_FP8(bf8, fp8)
 CK_TILE_DETAIL_MFMAS_FP8(bf8, bf8)
-CK_TILE_DETAIL_MFMA_I8(32x32x16_i8, 32, long, 942)
-CK_TILE_DETAIL_MFMA_I8(16x16x32_i8, 16, long, 942)
-CK_TILE_DETAIL_MFMA_I8(32x32x8i8, 32, int, 90)
-CK_TILE_DETAIL_MFMA_I8(16x16x16i8, 16, int, 90)
+CK_TILE_DETAIL_MFMA_I8(32x32x16_i8, 32, long,
+                       CK_TILE_EMULATED_GFX == 942 || CK_TILE_EMULATED_GFX == 950)
+CK_TILE_DETAIL_MFMA_I8(16x16x32_i8, 16, long,
+                       CK_TILE_EMULATED_GFX == 942 || CK_TILE_EMULATED_GFX == 950)
+CK_TILE_DETAIL_MFMA_I8(32x32x8i8, 32, int, CK_TILE_EMULATED_GFX == 90)
+CK_TILE_DETAIL_MFMA_I8(16x16x16i8, 16, int, CK_TILE_EMULATED_GFX == 90)
 #undef CK_TILE_DETAIL_MFMA_I8
 #undef CK_TILE_DETAIL_MFMAS_FP8
 #undef CK_TILE_DETAIL_MFMAS
