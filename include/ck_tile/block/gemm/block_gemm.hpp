@@ -47,7 +47,7 @@ class BlockGemm {
         CTile c{};
         if constexpr (has_warpgroups) {
             if (!__builtin_is_constant_evaluated()) {
-                pin(c);
+                detail::pin_sums<CTile::get_thread_buffer_size()>(c.thread_buf_.data);
             }
         }
         return c;
@@ -93,7 +93,7 @@ class BlockGemm {
                                                          detail::call_site site = detail::here()) {
         if constexpr (has_warpgroups) {
             detail::arch::wgmma_wait<Pending>(site);
-            pin(c);
+            detail::pin_sums<CTile::get_thread_buffer_size()>(c.thread_buf_.data);
         }
     }
 
@@ -130,14 +130,6 @@ class BlockGemm {
     using AReader = detail::block_operand<ASide, A>;
     template <typename B>
     using BReader = detail::block_operand<BSide, B>;
-
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void pin(CTile& c) {
-        constexpr index_t size = CTile::get_thread_buffer_size();
-        CK_TILE_UNROLL
-        for (index_t i = 0; i < size; ++i) {
-            detail::arch::pin(c.thread_buf_.data[i]);
-        }
-    }
 
     /// Checks the arguments, and runs through all of K.
     template <bool Adds, bool Finishes, typename C, typename A, typename B>

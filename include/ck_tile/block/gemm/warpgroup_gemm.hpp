@@ -3,7 +3,25 @@
 
 #include "ck_tile/block/gemm/block_operand.hpp"
 
+namespace ck_tile {
+
+/// Whether wgmma takes elements of this type: fp16, bf16 and OCP's 8-bit floats.
+template <typename T>
+inline constexpr bool is_wgmma_type = detail::arch::is_wgmma_type<T>;
+
+} // namespace ck_tile
+
 namespace ck_tile::detail {
+
+/// Keeps the compiler from moving any use of these accumulators across the call, since it cannot
+/// see that a wgmma in flight writes them.
+template <index_t Count>
+CK_TILE_DEVICE CK_TILE_FORCE_INLINE void pin_sums(float* sums) {
+    CK_TILE_UNROLL
+    for (index_t i = 0; i < Count; ++i) {
+        arch::pin(sums[i]);
+    }
+}
 
 template <typename Operand>
 CK_TILE_HOST_DEVICE constexpr bool wgmma_reads() {
@@ -45,7 +63,7 @@ class warpgroup_gemm {
     /// Waits for all groups.
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void finish(float* c, call_site site = here()) {
         arch::wgmma_wait<0>(site);
-        pin(c);
+        pin_sums<size>(c);
     }
 
     /// Adds a * b to c in float, and waits for it. wgmma itself sums 8-bit products in fewer bits.
@@ -62,13 +80,6 @@ class warpgroup_gemm {
     }
 
   private:
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void pin(float* c) {
-        CK_TILE_UNROLL
-        for (index_t i = 0; i < size; ++i) {
-            arch::pin(c[i]);
-        }
-    }
-
     /// The N of each instruction: the widest that divides a warpgroup's columns. If B is
     /// transposed, an instruction must also start at the start of a panel, or stay within one.
     template <typename B>
@@ -119,7 +130,7 @@ class warpgroup_gemm {
             firsts[part] = describe(
                 b, (NWarp == 1 ? 0 : arch::uniform_warp_id() / MWarp * columns) + part * width);
         }
-        pin(c);
+        pin_sums<size>(c);
         CK_TILE_UNROLL
         for (index_t i = 0; i < Steps; ++i) {
             CK_TILE_UNROLL

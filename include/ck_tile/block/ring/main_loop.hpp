@@ -131,14 +131,7 @@ class tile_loop {
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void wait_for_gemms([[maybe_unused]] Sums&... sums) {
         if constexpr (arch::has_warpgroups && Config::kThreads % 128 == 0) {
             arch::wgmma_wait<Pending>();
-            (pin(sums), ...);
-        }
-    }
-    template <typename Sums>
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void pin(Sums& sums) {
-        CK_TILE_UNROLL
-        for (float& sum : sums.thread_buf_.data) {
-            arch::pin(sum);
+            (pin_sums<Sums::get_thread_buffer_size()>(sums.thread_buf_.data), ...);
         }
     }
 

@@ -18,6 +18,8 @@ inline constexpr bool has_clusters = CK_TILE_DETAIL_SM >= 90;
 inline constexpr bool has_mma = detail::arch::has_mma;
 /// Whether named_barrier_sync and named_barrier_arrive compile.
 inline constexpr bool has_named_barriers = CK_TILE_DETAIL_NVIDIA_LAYER && CK_TILE_WARP_SIZE == 32;
+/// Whether global memory can be reached through a descriptor with a range check, as on AMD.
+inline constexpr bool has_buffer_loads = detail::arch::has_checked_buffers;
 /// Whether a vector must be aligned to its size to move in one instruction, as on NVIDIA.
 inline constexpr bool needs_aligned_vectors = detail::arch::needs_aligned_words;
 

@@ -8,6 +8,15 @@
 #include "ck_tile/ops/gemm/plan.hpp"
 
 namespace ck_tile {
+
+/// One of the kernels that gemm chooses among, with its plan for one GEMM. See gemm_variants.
+struct gemm_variant {
+    const char* pipeline = "none"; ///< As gemm returns it.
+    index_t tile_m = 0, tile_n = 0, split_k = 1;
+    std::size_t workspace_bytes = 0;
+    bool is_chosen = false;
+};
+
 namespace gemm_impl {
 
 /// For a pipeline that is not worth compiling where the TMA one takes its cases.
@@ -24,37 +33,54 @@ class gemm_call {
     template <typename Pipeline>
     using Tiles = std::conditional_t<Pipeline::kCopies == ring_copies::best, GemmPairScheduler,
                                      GemmTileScheduler>;
-    template <typename Pipeline>
-    CK_TILE_HOST static bool can_launch() {
-        return can_launch_main_loop<Kernel<Pipeline>, Tiles<Pipeline>>();
-    }
+    // A size that the type or the target lacks stands for the nearest one, and is not compiled.
+    template <index_t N>
+    using Bulk = GemmPipelineBulk<T, sizeof(T) == 2 ? N : min(N, 128)>;
+    template <index_t Side>
+    using Aligned = without_tma<
+        GemmPipelinePrefetch<T, true, clamp(Side, tuning::smallest_side, tuning::largest_side)>>;
+    using General = GemmPipelinePrefetch<T>;
+    static constexpr bool has_bulk = target::has_mma && is_wgmma_type<T>;
 
   public:
-    /// Unless it `launches`, it only counts the workspace.
     CK_TILE_HOST gemm_call(const gemm_args<T, C, F>& args, hipStream_t stream,
-                           device_workspace workspace, bool launches)
-        : args_(args), whole_(checked_arguments(args, launches ? workspace : device_workspace{})),
-          stream_(stream), workspace_(workspace), launches_(launches) {}
+                           device_workspace workspace)
+        : args_(args), whole_(checked_arguments(args, workspace)), stream_(stream),
+          workspace_(workspace) {}
+    /// A call that only plans, with all the workspace that it would like.
+    CK_TILE_HOST explicit gemm_call(const gemm_args<T, C, F>& args) : gemm_call(args, nullptr, {}) {
+        workspace_ = workspace_carver({nullptr, std::size_t{1} << 60});
+        launches_ = false;
+    }
+
+    /// Calls each(Pipeline{}) for every pipeline that run_best may take, and for some twice.
+    template <typename Each>
+    CK_TILE_HOST static void for_each_pipeline(const Each& each) {
+        if constexpr (has_bulk) {
+            each(Bulk<64>{}), each(Bulk<128>{}), each(Bulk<256>{});
+        }
+        each(Aligned<64>{}), each(Aligned<128>{}), each(Aligned<256>{}), each(General{});
+    }
 
     CK_TILE_HOST const char* run_best() {
         if (whole_.is_empty()) {
             return "none";
         }
-        if constexpr (Kernel<Bulk<128>>::Ring::kMayUseTma && suits_wgmma) {
-            if (can_launch<Bulk<128>>()) {
-                gemm_part<T, C> packed = whole_;
-                const repack_plan<T> copies(packed.job, workspace_);
-                if (Bulk<128>::takes(packed.job)) {
-                    return run_tma(packed, copies);
-                }
+        if constexpr (has_bulk) {
+            if (can_launch<Bulk<128>>() && prepare_for_tma()) {
+                return run_tma();
             }
         }
-        if (Aligned::takes(whole_.job) && can_launch<Aligned>()) {
-            run<Aligned>();
-            return "prefetch, aligned";
+        if (Aligned<128>::takes(whole_.job) && can_launch<Aligned<128>>()) {
+            const tiling plan =
+                plan_registers(whole_.job, args_.split_k, current_device(), workspace_);
+            plan.columns == 256   ? launch<Aligned<256>>(whole_, plan.splits)
+            : plan.columns == 128 ? launch<Aligned<128>>(whole_, plan.splits)
+                                  : launch<Aligned<64>>(whole_, plan.splits);
+        } else {
+            run<General>();
         }
-        run<GemmPipelinePrefetch<T>>();
-        return "prefetch";
+        return first_.pipeline;
     }
 
     template <typename Pipeline>
@@ -69,40 +95,66 @@ class gemm_call {
         }
     }
 
-    CK_TILE_HOST std::size_t workspace_used() const { return workspace_.used(); }
+    /// Runs the pipeline as run_best would have, or returns false if it cannot take the GEMM.
+    template <typename Pipeline>
+    CK_TILE_HOST bool try_to_run() {
+        if (whole_.is_empty() || !can_launch<Pipeline>()) {
+            return false;
+        }
+        if constexpr (Pipeline::kAccess == tile_access::tma_only) {
+            prepare_for_tma();
+        }
+        if (!Pipeline::takes(whole_.job)) {
+            return false;
+        }
+        run<Pipeline>();
+        return true;
+    }
+
+    /// What the first launch was, and the workspace that all have taken.
+    CK_TILE_HOST gemm_variant variant() const {
+        return {first_.pipeline, first_.tile_m, first_.tile_n, first_.split_k, workspace_.used()};
+    }
 
   private:
-    template <index_t N>
-    using Bulk = GemmPipelineBulk<T, sizeof(T) == 2 ? N : min(N, 128)>;
-    using Aligned = without_tma<GemmPipelinePrefetch<T, true>>;
-    static constexpr bool suits_wgmma = sizeof(T) == 2 || is_any_of<T, fp8_ocp_t, bf8_ocp_t>::value;
+    template <typename Pipeline>
+    CK_TILE_HOST static bool can_launch() {
+        return can_launch_main_loop<Kernel<Pipeline>, Tiles<Pipeline>>();
+    }
 
-    CK_TILE_HOST const char* run_tma(const gemm_part<T, C>& packed, const repack_plan<T>& copies) {
-        const index_t resident = multiprocessor_count();
-        const auto parts = plan_cut(packed, args_.split_k, resident, workspace_);
-        const bool is_cut = !parts[1].is_empty();
+    /// Copies the operands that TMA cannot read, if that pays. Returns whether it can read them
+    /// now.
+    CK_TILE_HOST bool prepare_for_tma() {
+        const gemm_job<T> given = whole_.job;
+        const repack_plan<T> copies(whole_.job, workspace_);
         if (launches_ && copies.a.data != nullptr) {
-            RepackKernel<T>::launch(whole_.job.a, copies.a, stream_);
+            RepackKernel<T>::launch(given.a, copies.a, stream_);
         }
         if (launches_ && copies.b.data != nullptr) {
-            RepackKernel<T>::launch(whole_.job.b, copies.b, stream_);
+            RepackKernel<T>::launch(given.b, copies.b, stream_);
         }
-        const auto run_part = [&](const gemm_part<T, C>& part, index_t split_k) {
-            const tiling plan = plan_tma(part.job, split_k, resident, workspace_);
-            plan.columns == 256   ? launch<Bulk<256>>(part, plan.splits)
-            : plan.columns == 128 ? launch<Bulk<128>>(part, plan.splits)
-                                  : launch<Bulk<64>>(part, plan.splits);
-        };
-        run_part(parts[0], is_cut ? 1 : args_.split_k);
-        if (is_cut) {
-            run_part(parts[1], args_.split_k);
+        return Bulk<128>::takes(whole_.job);
+    }
+
+    CK_TILE_HOST const char* run_tma() {
+        const index_t resident = multiprocessor_count();
+        const auto parts = plan_cut(whole_, args_.split_k, resident, workspace_);
+        const bool is_cut = !parts[1].is_empty();
+        for (index_t i = 0; i < (is_cut ? 2 : 1); ++i) {
+            const index_t asked = is_cut && i == 0 ? 1 : args_.split_k;
+            const tiling plan = plan_tma(parts[i].job, asked, resident, workspace_);
+            plan.columns == 256   ? launch<Bulk<256>>(parts[i], plan.splits)
+            : plan.columns == 128 ? launch<Bulk<128>>(parts[i], plan.splits)
+                                  : launch<Bulk<64>>(parts[i], plan.splits);
         }
         return is_cut ? "bulk, in two parts" : "bulk";
     }
 
     template <typename Pipeline>
     CK_TILE_HOST void run() {
-        const tile_kind kind{Pipeline::kN, Pipeline::kMinBlocks * multiprocessor_count(), 1};
+        const tile_kind kind = Pipeline::kAccess == tile_access::tma_only
+                                   ? tma_kind(whole_.job, Pipeline::kN, multiprocessor_count())
+                                   : register_kind(Pipeline::kN, sizeof(T), current_device());
         launch<Pipeline>(whole_, plan_tiles(whole_.job, args_.split_k, kind, workspace_).splits);
     }
 
@@ -112,6 +164,9 @@ class gemm_call {
         const auto partial =
             splits > 1 ? workspace_.take<float>(job.m, job.n, long_index_t{job.batch} * splits)
                        : global_matrix<float>{};
+        if (first_.tile_m == 0) {
+            first_ = {Pipeline::kName, Pipeline::kM, Pipeline::kN, splits};
+        }
         if (!launches_) {
             return;
         }
@@ -136,7 +191,8 @@ class gemm_call {
     gemm_part<T, C> whole_;
     hipStream_t stream_;
     workspace_carver workspace_;
-    bool launches_;
+    bool launches_ = true;
+    gemm_variant first_;
 };
 
 } // namespace gemm_impl
@@ -147,22 +203,22 @@ class gemm_call {
 template <typename T, typename C, typename F>
 CK_TILE_HOST const char* gemm(const gemm_args<T, C, F>& args, hipStream_t stream = nullptr,
                               device_workspace workspace = {}) {
-    return gemm_impl::gemm_call(args, stream, workspace, true).run_best();
+    return gemm_impl::gemm_call(args, stream, workspace).run_best();
 }
 
 /// The same through one pipeline, which alone is compiled. It throws if that cannot take the GEMM.
 template <typename Pipeline, typename T, typename C, typename F>
 CK_TILE_HOST void gemm_with(const gemm_args<T, C, F>& args, hipStream_t stream = nullptr,
                             device_workspace workspace = {}) {
-    gemm_impl::gemm_call(args, stream, workspace, true).template run_only<Pipeline>();
+    gemm_impl::gemm_call(args, stream, workspace).template run_only<Pipeline>();
 }
 
 /// The workspace that gemm would like on the current device. Only a split_k above 1 depends on it.
 template <typename T, typename C, typename F>
 CK_TILE_HOST std::size_t gemm_workspace_bytes(const gemm_args<T, C, F>& args) {
-    gemm_impl::gemm_call call(args, nullptr, {nullptr, std::size_t{1} << 60}, false);
+    gemm_impl::gemm_call call(args);
     call.run_best();
-    return call.workspace_used();
+    return call.variant().workspace_bytes;
 }
 
 } // namespace ck_tile

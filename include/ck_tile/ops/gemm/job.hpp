@@ -22,9 +22,10 @@ CK_TILE_HOST global_matrix<T> part_of(global_matrix<T> x, bool of_rows, index_t 
     return x;
 }
 
-/// The elements of k that a pipeline takes at a time.
+/// How much of k a pipeline takes at a time, in bytes and in elements.
+inline constexpr index_t step_bytes = 128;
 template <typename T>
-inline constexpr index_t gemm_depth = 128 / sizeof(T);
+inline constexpr index_t gemm_depth = step_bytes / sizeof(T);
 
 template <typename T>
 struct gemm_job {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ck_tile/host/arguments/argument_checker.hpp"
+#include "ck_tile/host/kernel_launch.hpp"
 #include "ck_tile/ops/gemm/arguments.hpp"
 #include "ck_tile/ops/gemm/tuning.hpp"
 
@@ -44,12 +45,65 @@ class workspace_carver {
     std::size_t used_ = 0;
 };
 
-/// A pipeline as the rules see it. Times are in the unit of tuning.hpp.
-struct tile_kind {
-    index_t columns;
-    index_t resident; ///< Blocks that the device runs at once.
-    double step_time;
+/// The device as the rules see it. NVIDIA's use only `units`.
+struct gemm_device {
+    index_t units; ///< Multiprocessors.
+    tuning::amd_chip chip;
 };
+
+CK_TILE_HOST gemm_device current_device() {
+    int device = 0, major = 0, minor = 0;
+    if constexpr (target::has_buffer_loads) {
+        // With no device, the launch will say so.
+        static_cast<void>(hipGetDevice(&device));
+        static_cast<void>(
+            hipDeviceGetAttribute(&major, hipDeviceAttributeComputeCapabilityMajor, device));
+        static_cast<void>(
+            hipDeviceGetAttribute(&minor, hipDeviceAttributeComputeCapabilityMinor, device));
+    }
+    return {multiprocessor_count(), tuning::amd_chip_of(major, minor)};
+}
+
+/// A tile on a device, as the rules see it. Times are in the unit of `costs`.
+struct tile_kind {
+    index_t rows, columns;
+    index_t units, resident; ///< The multiprocessors, and the blocks that each runs at once.
+    double step_time;        ///< For which one block's step keeps its multiprocessor busy.
+    double step_latency;     ///< The least that a step takes, which resident blocks spend together.
+    tuning::overheads costs;
+};
+
+template <typename T>
+CK_TILE_HOST tile_kind tma_kind(const gemm_job<T>& job, index_t columns, index_t units) {
+    const bool straddles = (job.a.stride | job.b.stride) * sizeof(T) % 128 != 0;
+    return {128, columns, units, 1, tuning::tma_step_time(columns, straddles), 0, tuning::nvidia};
+}
+
+/// On AMD, a step is its products at the matrix cores' peak plus its loads at the cache's. A small
+/// tile loads more for each product, which is all that speaks for a large one.
+CK_TILE_HOST tile_kind register_kind(index_t side, index_t element_bytes,
+                                     const gemm_device& device) {
+    using namespace tuning;
+    if constexpr (!target::has_buffer_loads) {
+        return {side, side, device.units, 2, 0, 1, nvidia};
+    }
+    const amd_chip& chip = device.chip;
+    const index_t stage_bytes = 2 * side * step_bytes;
+    const double flops = 2.0 * side * side * step_bytes / element_bytes;
+    const double clocks =
+        flops / (element_bytes == 2 ? chip.flops_of_16_bits : chip.flops_of_8_bits) +
+        stage_bytes / amd_cache_bytes;
+    const double bytes_per_time = 1e6 * chip.terabytes_per_second * device.units / chip.units;
+    const index_t resident = min(chip.lds_bytes / stage_bytes, amd_most_blocks * 64 / side);
+    return {
+        side,
+        side,
+        device.units,
+        side == 256 ? 1 : resident,
+        clocks / chip.megahertz,
+        amd_load_latency,
+        {amd_launch_time, amd_epilogue_steps, 2 * sizeof(float) / bytes_per_time, bytes_per_time}};
+}
 
 struct tiling {
     index_t columns, splits;
@@ -58,24 +112,25 @@ struct tiling {
 
 /// By rule, splits fill the idle multiprocessors, if that gains more than adding them up costs.
 template <typename T>
-CK_TILE_HOST tiling plan_tiles(const gemm_job<T>& job, index_t asked, tile_kind kind,
+CK_TILE_HOST tiling plan_tiles(const gemm_job<T>& job, index_t asked, const tile_kind& kind,
                                const workspace_carver& workspace) {
-    using namespace tuning;
-    const double reading = (1.0 * job.m + job.n) * job.k * sizeof(T) / bytes_per_time;
-    const double tiles = 1.0 * job.batch * integer_divide_ceil(job.m, 128) *
+    const tuning::overheads& costs = kind.costs;
+    const double reading = (1.0 * job.m + job.n) * job.k * sizeof(T) / costs.bytes_per_time;
+    const double tiles = 1.0 * job.batch * integer_divide_ceil(job.m, kind.rows) *
                          integer_divide_ceil(job.n, kind.columns);
     const auto with = [&](index_t splits) {
-        const double waves = __builtin_ceil(tiles * splits / kind.resident);
+        const double blocks = __builtin_ceil(tiles * splits / kind.units);
+        const double waves = __builtin_ceil(blocks / kind.resident);
+        const double multiplying = (1.0 * job.steps() / splits + costs.epilogue_steps) *
+                                   max(blocks * kind.step_time, waves * kind.step_latency);
         const double sum =
-            launch_time + partial_tile_time * splits * job.batch * job.m * job.n / (128 * 256);
-        const double multiplying =
-            waves * (1.0 * job.steps() / splits + epilogue_steps) * kind.step_time;
+            costs.launch_time + costs.partial_sum_time * splits * job.batch * job.m * job.n;
         return tiling{kind.columns, splits,
-                      launch_time + max(multiplying, reading) + (splits > 1 ? sum : 0)};
+                      costs.launch_time + max(multiplying, reading) + (splits > 1 ? sum : 0)};
     };
     const index_t splits = asked > 0 ? min(asked, job.steps())
-                                     : min(static_cast<index_t>(kind.resident / tiles),
-                                           job.steps() / least_steps_of_split);
+                                     : min(static_cast<index_t>(kind.units * kind.resident / tiles),
+                                           job.steps() / tuning::least_steps_of_split);
     if (splits <= 1) {
         return with(1);
     }
@@ -93,14 +148,23 @@ CK_TILE_HOST tiling plan_tiles(const gemm_job<T>& job, index_t asked, tile_kind 
 template <typename T>
 CK_TILE_HOST tiling plan_tma(const gemm_job<T>& job, index_t asked, index_t resident,
                              const workspace_carver& workspace) {
-    const bool straddles = (job.a.stride | job.b.stride) * sizeof(T) % 128 != 0;
-    const auto kind_of = [&](index_t columns) {
-        return tile_kind{columns, resident, tuning::step_time(columns, straddles)};
-    };
-    tiling best = plan_tiles(job, asked, kind_of(128), workspace);
-    for (const tile_kind kind : {kind_of(64), kind_of(256)}) {
-        const tiling other = plan_tiles(job, asked, kind, workspace);
-        best = other.time < best.time && (kind.columns < 256 || sizeof(T) == 2) ? other : best;
+    tiling best = plan_tiles(job, asked, tma_kind(job, 128, resident), workspace);
+    for (const index_t columns : {64, 256}) {
+        const tiling other = plan_tiles(job, asked, tma_kind(job, columns, resident), workspace);
+        best = other.time < best.time && (columns < 256 || sizeof(T) == 2) ? other : best;
+    }
+    return best;
+}
+
+/// The best of the aligned register pipeline's tiles, and the smallest of equals.
+template <typename T>
+CK_TILE_HOST tiling plan_registers(const gemm_job<T>& job, index_t asked, const gemm_device& device,
+                                   const workspace_carver& workspace) {
+    tiling best{};
+    for (index_t side = tuning::smallest_side; side <= tuning::largest_side; side *= 2) {
+        const tiling other =
+            plan_tiles(job, asked, register_kind(side, sizeof(T), device), workspace);
+        best = best.columns == 0 || other.time < best.time ? other : best;
     }
     return best;
 }

@@ -13,6 +13,7 @@ struct GemmPipelineBulk {
     static_assert(N == 64 || N == 128 || (N == 256 && sizeof(T) == 2),
                   "the bulk pipeline's N is 64 or 128, or for 16-bit elements also 256");
     using DataType = T;
+    static constexpr const char* kName = "bulk";
     static constexpr index_t kM = 128, kN = N, kThreads = 256, kMinBlocks = 1;
     static constexpr tile_access kAccess = tile_access::tma_only;
     static constexpr ring_copies kCopies = ring_copies::best;
@@ -23,12 +24,17 @@ struct GemmPipelineBulk {
     }
 };
 
-/// Tiles of 128 x 128 through registers, on every target. It takes any GEMM. If Aligned, it uses
+/// Tiles of Side x Side through registers, on every target. It takes any GEMM. If Aligned, it uses
 /// buffer loads, and takes only operands below 2 GiB whose lines are whole, aligned vectors.
-template <typename T, bool Aligned = false>
+template <typename T, bool Aligned = false, index_t Side = 128>
 struct GemmPipelinePrefetch {
+    static_assert(Side == 64 || Side == 128 || (Side == 256 && Aligned),
+                  "the prefetch pipeline's Side is 64 or 128, or if it is Aligned also 256");
     using DataType = T;
-    static constexpr index_t kM = 128, kN = 128, kThreads = 256, kMinBlocks = 2;
+    static constexpr const char* kName = Aligned ? "prefetch, aligned" : "prefetch";
+    /// A thread copies 64 bytes of each operand in a step.
+    static constexpr index_t kM = Side, kN = Side, kThreads = 2 * Side;
+    static constexpr index_t kMinBlocks = Side == 128 ? 2 : 1;
     static constexpr tile_access kAccess = Aligned ? tile_access::aligned : tile_access::any;
     static constexpr ring_copies kCopies = ring_copies::registers;
 
@@ -41,30 +47,77 @@ struct GemmPipelinePrefetch {
     }
 };
 
-/// All were measured on an H100, and serve the other chips too. The unit of time is one step along
-/// k of the 128 x 256 TMA tile, about 0.7 microseconds.
 namespace gemm_impl::tuning {
 
-inline constexpr double launch_time = 4;
-/// An epilogue takes as long as this many steps of its own tile.
-inline constexpr double epilogue_steps = 2.5;
-/// To write and read back one split's 128 x 256 partial sums.
-inline constexpr double partial_tile_time = 0.12;
-/// What the device's memory delivers.
-inline constexpr double bytes_per_time = 2e6;
+/// The aligned register pipeline's tiles. NVIDIA has one, since its fast path is TMA. The largest
+/// needs the registers of 8 waves of 64 lanes.
+inline constexpr index_t smallest_side = target::has_buffer_loads ? 64 : 128;
+inline constexpr index_t largest_side = 128;
+
 /// A split with fewer steps spends most of its time starting and ending.
 inline constexpr index_t least_steps_of_split = 8;
+
+/// What a GEMM costs beside its steps along k, in one unit of time.
+struct overheads {
+    double launch_time;
+    double epilogue_steps;   ///< An epilogue takes as long as this many steps of its own tile.
+    double partial_sum_time; ///< To write and read back one of a split's sums.
+    double bytes_per_time;   ///< What the device's memory delivers.
+};
+
+// NVIDIA's constants were measured on an H100, and serve its other chips too. The unit of time is
+// one step of the 128 x 256 TMA tile, about 0.7 microseconds.
+
+inline constexpr overheads nvidia{4, 2.5, 0.12 / (128 * 256), 2e6};
 /// Cutting a strip off C must bring the estimate down to this share, which is past its error.
 inline constexpr double gain_of_cut = 0.97;
 /// Below this m, n or k, an operand is not used often enough to repay a copy of it.
 inline constexpr index_t least_size_to_repack = 256;
 
 /// Small tiles load more for each product, and a line that straddles cache lines loads slowly.
-constexpr double step_time(index_t columns, bool straddles) {
+constexpr double tma_step_time(index_t columns, bool straddles) {
     return columns == 256   ? 1
            : columns == 128 ? (straddles ? 0.66 : 0.55)
                             : (straddles ? 0.5 : 0.36);
 }
+
+// Nothing was measured on AMD. Its times are in microseconds, and come from published peaks.
+
+/// One card of a family. A unit is what HIP counts as a multiprocessor: a compute unit, or on RDNA
+/// a workgroup processor, which is two. A device with fewer units is taken to have less bandwidth.
+struct amd_chip {
+    double units, megahertz, terabytes_per_second;
+    double flops_of_16_bits, flops_of_8_bits; ///< For a unit in a clock, on its matrix cores.
+    index_t lds_bytes;                        ///< Of a unit.
+};
+
+/// One die of an MI250, from ROCm's "MI250 microarchitecture". It widens 8-bit floats.
+inline constexpr amd_chip cdna2{104, 1700, 1.6, 1024, 1024, 64 << 10};
+/// The MI300X, from ROCm's "MI300 series microarchitecture".
+inline constexpr amd_chip cdna3{304, 2100, 5.3, 2048, 4096, 64 << 10};
+/// The MI350X, from ROCm's "GPU specifications" and AMD's product figures. Its 8-bit rate is that
+/// of the MFMAs without block scales.
+inline constexpr amd_chip cdna4{256, 2200, 8, 4096, 4096, 160 << 10};
+/// The Radeon RX 7900 XTX and RX 9070 XT, from the same two.
+inline constexpr amd_chip rdna3{48, 2500, 0.96, 1024, 1024, 128 << 10};
+inline constexpr amd_chip rdna4{32, 2970, 0.64, 2048, 4096, 128 << 10};
+
+/// By the version of the instruction set, such as 9.4 for gfx942.
+constexpr amd_chip amd_chip_of(int major, int minor) {
+    return major >= 12  ? rdna4
+           : major > 9  ? rdna3
+           : minor >= 5 ? cdna4
+           : minor == 4 ? cdna3
+                        : cdna2;
+}
+
+/// What a unit's vector cache delivers in a clock: one 16-lane group's dwords.
+inline constexpr double amd_cache_bytes = 64;
+/// The blocks of the smallest tile that a unit's registers hold.
+inline constexpr index_t amd_most_blocks = 8;
+// AMD publishes none of these three, so they are assumptions. A launch is taken to cost what it
+// does on the H100, and a tile's first loads and its stores a step each.
+inline constexpr double amd_launch_time = 2.8, amd_load_latency = 0.5, amd_epilogue_steps = 2;
 
 } // namespace gemm_impl::tuning
 } // namespace ck_tile
