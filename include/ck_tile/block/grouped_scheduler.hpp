@@ -72,12 +72,10 @@ class GroupedTileScheduler {
     }
 
   private:
-    /// As in GemmTileScheduler, tiles go down a band of this height and then across, so that those
-    /// which run together share their operands in the L2 cache.
-    static constexpr index_t band = 8;
-
+    /// GemmTileScheduler's order, for a height that only the device knows.
     CK_TILE_DEVICE grouped_tile tile_in_group(index_t number, index_t down, index_t group,
                                               index_t begin, index_t end) const {
+        constexpr index_t band = GemmTileScheduler::kBand;
         const index_t top = number / across_ / band * band, rest = number - top * across_;
         const index_t height = min(down - top, band), across = rest / height;
         gemm_tile tile{};

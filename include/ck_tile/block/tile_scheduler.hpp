@@ -20,6 +20,9 @@ struct gemm_tile {
 class GemmTileScheduler {
   public:
     static constexpr index_t kMaxTiles = 1 << 30;
+    /// The height of a band, in tiles.
+    static constexpr index_t kBand = 8;
+    static constexpr bool kReadsNoMemory = true;
 
     /// The `steps` along k are dealt out evenly to `splits` blocks.
     CK_TILE_HOST GemmTileScheduler(index_t batch, index_t m, index_t n, index_t tile_m,
@@ -39,9 +42,9 @@ class GemmTileScheduler {
         }
         count_ = static_cast<index_t>(down * across * splits * batch);
         per_matrix_ = fast_divisor(static_cast<index_t>(down * across));
-        per_band_ = fast_divisor(static_cast<index_t>(min(down, band) * across));
-        whole_bands_ = static_cast<index_t>(down / band);
-        last_height_ = fast_divisor(static_cast<index_t>(down % band));
+        per_band_ = fast_divisor(static_cast<index_t>(min(down, index_t{kBand}) * across));
+        whole_bands_ = static_cast<index_t>(down / kBand);
+        last_height_ = fast_divisor(static_cast<index_t>(down % kBand));
     }
 
     CK_TILE_HOST_DEVICE index_t count() const { return count_; }
@@ -52,9 +55,9 @@ class GemmTileScheduler {
         const index_t batch = splits_.divide(matrix), split = matrix - batch * splits_;
         const index_t bands = per_band_.divide(within), rest = within - bands * per_band_;
         const bool is_whole = bands < whole_bands_;
-        const index_t across = is_whole ? rest / band : last_height_.divide(rest);
-        const index_t down = rest - across * (is_whole ? band : index_t{last_height_});
-        return {batch, (bands * band + down) * tile_m_,      across * tile_n_,
+        const index_t across = is_whole ? rest / kBand : last_height_.divide(rest);
+        const index_t down = rest - across * (is_whole ? kBand : index_t{last_height_});
+        return {batch, (bands * kBand + down) * tile_m_,     across * tile_n_,
                 split, split * share_ + min(split, longer_), share_ + (split < longer_ ? 1 : 0)};
     }
 
@@ -75,7 +78,6 @@ class GemmTileScheduler {
     }
 
   private:
-    static constexpr index_t band = 8;
     index_t tile_m_, tile_n_, share_, longer_, count_, whole_bands_;
     fast_divisor splits_, per_matrix_, per_band_, last_height_;
 };
@@ -84,6 +86,8 @@ class GemmTileScheduler {
 /// to a pair of blocks, so that TMA can fetch the operand that they share once for both.
 class GemmPairScheduler {
   public:
+    static constexpr bool kReadsNoMemory = true;
+
     CK_TILE_HOST GemmPairScheduler(index_t batch, index_t m, index_t n, index_t tile_m,
                                    index_t tile_n, index_t steps, index_t splits = 1)
         : cells_(batch, m, n, tile_m, tile_n, steps, splits) {

@@ -180,6 +180,7 @@ struct ring_copier {
 template <typename Kernel, typename Tiles>
 struct main_loop_kernel {
     using Ring = typename Kernel::Ring;
+    static constexpr bool kAcquiresFirst = requires { requires Tiles::kReadsNoMemory; };
 
     Kernel kernel;
     Tiles tiles;

@@ -28,12 +28,23 @@ class tma_ring_end {
   public:
     using Lds = tma_ring_lds<Stage, Stages, warps>;
     static constexpr bool produces = Produces, consumes = !Produces, uses_tma = true;
-    static constexpr within_block<Threads> consumers{};
+    using Consumers = within_block<Threads>;
+    static constexpr Consumers consumers{};
 
     CK_TILE_DEVICE tma_ring_end(Lds& lds, index_t warp) : lds_(lds), warp_(warp) {}
 
+    /// After this, the thread may use the mbarriers and global memory.
+    CK_TILE_DEVICE void start() {
+        if (!has_started_) {
+            arch::wait_for_inits();
+            wait_for_earlier_kernels();
+            has_started_ = true;
+        }
+    }
+
     CK_TILE_DEVICE Stage& acquire([[maybe_unused]] call_site site = here()) {
         if constexpr (produces) {
+            start();
             lds_.empty[next_.stage].wait(next_.phase ^ 1, site);
             boxes_ = bytes_ = 0;
         }
@@ -93,7 +104,7 @@ class tma_ring_end {
     CK_TILE_DEVICE void sync([[maybe_unused]] call_site site = here()) {
         if constexpr (consumes) {
             arch::wait_for_written_boxes();
-            named_barrier_sync<Threads>(15, site);
+            Consumers::sync(site);
         }
     }
 
@@ -120,49 +131,60 @@ class tma_ring_end {
     Lds& lds_;
     index_t warp_;
     index_t cluster_ = get_cluster_size();
+    bool has_started_ = false;
     position next_, oldest_;
     index_t boxes_ = 0, bytes_ = 0; ///< Of the stage that is being filled: all, and this warp's.
 };
 
 /// Gives each warp its role, and calls kernel(ring). Only one lane of a producer warp runs it.
+///
+/// The way to the first TMA load is about a microsecond of dependent instructions and cache misses.
+/// So if a kernel says that it `kAcquiresFirst`, before it touches global memory, its producers go
+/// that way while the mbarriers are initialised and the kernel before ends.
 template <typename Stage, index_t Stages, index_t Threads, typename Kernel>
 CK_TILE_DEVICE CK_TILE_FORCE_INLINE void run_tma_ring(const Kernel& kernel) {
     constexpr index_t warps = Threads / 32, all = Threads + 32 * producer_warps;
     using Lds = tma_ring_lds<Stage, Stages, warps>;
     Lds& lds = dynamic_lds<Lds>();
-    if (get_thread_id() < Stages) {
-        lds.full[get_thread_id()].init(producer_warps);
-        lds.empty[get_thread_id()].init(warps * get_cluster_size());
+    // An init is a uniform instruction, which the lanes of one warp would run in turn.
+    const index_t warp = arch::uniform_warp_id();
+    if (warp < warps && arch::is_elected_lane()) {
+        CK_TILE_NO_UNROLL
+        for (index_t stage = warp; stage < Stages; stage += warps) {
+            lds.full[stage].init(producer_warps);
+            lds.empty[stage].init(warps * get_cluster_size());
+        }
     } else if (get_thread_id() == Threads) {
         if constexpr (requires { kernel.prefetch(); }) {
             kernel.prefetch();
         }
     }
-    cluster_sync();
-    wait_for_earlier_kernels();
+    arch::arrive_after_inits();
 
     // The producers keep few registers, and the consumers share the rest of the block's.
     constexpr index_t few = 40, of_block = 65536 / all / 8 * 8 * all;
     constexpr index_t many = (of_block - few * (all - Threads)) / Threads / 8 * 8;
-    // No block may leave while the other can still arrive at its mbarriers.
-    const index_t warp = arch::uniform_warp_id();
     if (warp >= warps) {
         if constexpr (many < 256) {
             decrease_register_budget<few>();
         }
         if (arch::is_elected_lane()) {
             tma_ring_end<Stage, Stages, Threads, true> ring(lds, warp);
+            if constexpr (!requires { requires Kernel::kAcquiresFirst; }) {
+                ring.start();
+            }
             kernel(ring);
         }
-        cluster_sync_relaxed();
     } else {
         if constexpr (many < 256) {
             increase_register_budget<many>();
         }
         tma_ring_end<Stage, Stages, Threads, false> ring(lds, warp);
+        ring.start();
         kernel(ring);
-        arch::wait_for_stored_boxes<0>();
+        // No block may leave while the other's consumers can still arrive at its mbarriers.
         cluster_sync_relaxed();
+        arch::wait_for_stored_boxes<0>();
     }
 }
 

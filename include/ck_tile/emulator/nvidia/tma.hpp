@@ -31,6 +31,25 @@ class mbarrier_table final : engine_check {
         *place = mark;
     }
 
+    /// Only a thread that has initialised an mbarrier passes on what it has done.
+    void arrive_after_inits() {
+        ++past_inits_;
+        const auto is_own = [](const auto& each) {
+            return each.second.initialised().thread == block_runner::current().thread();
+        };
+        if (active_checker != nullptr && std::any_of(barriers_.begin(), barriers_.end(), is_own)) {
+            active_checker->release(inits_);
+        }
+    }
+    void wait_for_inits(call_site site) {
+        block_runner& block = block_runner::current();
+        block.wait_until([&] { return past_inits_ >= block.thread_count(); }, site,
+                         [] { return "waits for all threads to be past their mbarrier inits"; });
+        if (active_checker != nullptr) {
+            active_checker->acquire(inits_);
+        }
+    }
+
     void arrive(std::uint64_t* place, index_t bytes, call_site site) {
         const stamp now = start_operation(site, "mbarrier arrival");
         if (bytes < 0 || bytes > most_counted) {
@@ -140,6 +159,8 @@ class mbarrier_table final : engine_check {
     }
 
     std::map<const std::uint64_t*, mbarrier> barriers_;
+    std::uint32_t past_inits_ = 0; ///< Threads.
+    knowledge inits_;
 };
 
 /// The TMA stores of a block. Each reads its box only when a wait of its thread covers it.
@@ -231,6 +252,14 @@ inline void prefetch_tensormap(const tensor_map&) {}
 inline void mbarrier_init(std::uint64_t* barrier, index_t arrivals, call_site site) {
     const emulator::emulator_code guard;
     emulator::mbarrier_table::of_block().init(barrier, arrivals, site);
+}
+inline void cluster_arrive_after_inits(call_site) {
+    const emulator::emulator_code guard;
+    emulator::mbarrier_table::of_block().arrive_after_inits();
+}
+inline void cluster_wait_for_inits(call_site site) {
+    const emulator::emulator_code guard;
+    emulator::mbarrier_table::of_block().wait_for_inits(site);
 }
 inline void mbarrier_arrive_expect_tx(std::uint64_t* barrier, index_t bytes, call_site site) {
     const emulator::emulator_code guard;

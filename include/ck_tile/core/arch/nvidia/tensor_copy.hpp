@@ -51,7 +51,7 @@ CK_TILE_DEVICE void prefetch_map(const tensor_map& map) { ptx::prefetch_tensorma
 
 /// A phase ends when all arrivals and all expected bytes have come.
 struct mbarrier {
-    /// A barrier of the whole cluster must follow.
+    /// cluster_sync must follow, or arrive_after_inits and wait_for_inits.
     CK_TILE_DEVICE void init(index_t arrivals, call_site site = here()) {
         ptx::mbarrier_init(&state, arrivals, site);
     }
@@ -70,6 +70,14 @@ struct mbarrier {
 
     std::uint64_t state; ///< Only the instructions may touch it.
 };
+
+/// Every thread of the cluster calls this once, after any mbarrier inits of its own.
+CK_TILE_DEVICE void arrive_after_inits(call_site site = here()) {
+    ptx::cluster_arrive_after_inits(site);
+}
+/// Waits until they all have. A thread calls it once, before it uses an mbarrier or another barrier
+/// of the cluster, and need not if it exits first.
+CK_TILE_DEVICE void wait_for_inits(call_site site = here()) { ptx::cluster_wait_for_inits(site); }
 
 /// With `to_pair`, the box goes to both blocks of a cluster of two, and counts at both barriers.
 CK_TILE_DEVICE void load_box(void* to, const tensor_map& from, box_origin at, mbarrier& done,

@@ -78,6 +78,13 @@ CK_TILE_DEVICE void mbarrier_init(std::uint64_t* barrier, index_t arrivals, call
                          "fence.mbarrier_init.release.cluster;" : : "r"(lds_address(barrier)),
                          "r"(arrivals) : "memory");
 }
+/// The halves of a cluster barrier. With the fence in mbarrier_init, they order the inits alone.
+CK_TILE_DEVICE void cluster_arrive_after_inits(call_site) {
+    CK_TILE_DETAIL_PTX90("barrier.cluster.arrive.relaxed;" :: : "memory");
+}
+CK_TILE_DEVICE void cluster_wait_for_inits(call_site) {
+    CK_TILE_DETAIL_PTX90("barrier.cluster.wait;" :: : "memory");
+}
 CK_TILE_DEVICE void mbarrier_arrive_expect_tx(std::uint64_t* barrier, index_t bytes, call_site) {
     CK_TILE_DETAIL_PTX90(
         "mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" : : "r"(lds_address(barrier)),
