@@ -17,7 +17,8 @@ struct Approximate {
         const index_t i = get_thread_id();
         prefetch_global(in + i);
         scheduling_barrier();
-        const float x = *pin_address(in + i);
+        float x = *pin_address(in + i);
+        pin_loaded(x);
         out[4 * i] = fast_exp2(x);
         out[4 * i + 1] = fast_rcp(x);
         out[4 * i + 2] = fast_rsqrt(x * x);

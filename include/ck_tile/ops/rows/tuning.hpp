@@ -3,7 +3,7 @@
 // cases of docs/benchmarks.md on an H100. AMD's chips use the same ones, and have not been timed.
 #pragma once
 
-#include "ck_tile/core/config.hpp"
+#include "ck_tile/core/arch/target.hpp"
 #include "ck_tile/core/numeric/integer.hpp"
 
 namespace ck_tile::rows_impl::tuning {
@@ -21,6 +21,12 @@ inline constexpr index_t chunk = 4;
 inline constexpr index_t steps_before_cluster = 20;
 /// The dynamic LDS that every chip grants without being asked: half of AMD's 64 KiB.
 inline constexpr long_index_t certain_lds_bytes = 32768;
+/// AMD has no predicated load. A branch around each makes clang wait for one before the next, so a
+/// chunk's loads share one branch. A thread also has twice the registers there, which hold a whole
+/// chunk of gamma and beta.
+inline constexpr bool loads_whole_chunks = !target::needs_aligned_vectors;
+/// Only NVIDIA has a load that leaves the L1 cache alone.
+inline constexpr bool may_bypass_cache = target::needs_aligned_vectors;
 /// Past both of these, a row bypasses the L1 cache, which is left to gamma and beta. Empirical.
 inline constexpr index_t bypass_vectors = 2048, bypass_steps = 2 * chunk;
 /// Past this many vectors a thread in a cluster, gamma and beta are prefetched into L2. Empirical.

@@ -27,8 +27,9 @@ struct NarrowRowKernel {
         alignas(16) __shared__ T lds[capacity];
         const lds_run<T> staged(lds, capacity);
         const ragged_run<const T, index_t> x(job.x.data + first * n, rows * n);
-        copy([&](index_t at) { return x.load(at - lead); },
-             [&](index_t at, Vector values) { staged.store_aligned(at, values); });
+        Vector held[steps];
+        load_run(held, x, lead);
+        for_each_vector([&](index_t i, index_t at) { staged.store_aligned(at, held[i]); });
         block_sync_lds();
 
         // A thread takes at most 32 rows. It notes those that are out of range, a bit for each.
@@ -70,8 +71,8 @@ struct NarrowRowKernel {
         if constexpr (Op::writes_rows) {
             block_sync_lds();
             const ragged_run<T, index_t> y(job.y.data + first * n, rows * n);
-            copy([&](index_t at) { return staged.load_aligned(at); },
-                 [&](index_t at, Vector values) { y.store(at - lead, values); });
+            for_each_vector([&](index_t i, index_t at) { held[i] = staged.load_aligned(at); });
+            for_each_vector([&](index_t i, index_t at) { y.store(at - lead, held[i]); });
         }
     }
 
@@ -79,20 +80,35 @@ struct NarrowRowKernel {
     using State = typename Op::State;
     using Vector = packed_vector<T>;
 
-    /// Moves the thread's vectors of the block's LDS, with all the loads first.
-    template <typename Load, typename Store>
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void copy(Load load, Store store) {
-        constexpr index_t steps = tuning::narrow_steps, pitch = kBlockSize * vector;
-        const index_t own = get_thread_id() * vector;
-        Vector held[steps];
+    static constexpr index_t steps = tuning::narrow_steps;
+
+    /// Calls f(i, position) for the thread's vectors of the block's LDS.
+    template <typename F>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void for_each_vector(F f) {
         CK_TILE_UNROLL
-        for (index_t step = 0; step < steps; ++step) {
-            held[step] = load(own + step * pitch);
+        for (index_t i = 0; i < steps; ++i) {
+            f(i, (get_thread_id() + i * kBlockSize) * vector);
         }
-        CK_TILE_UNROLL
-        for (index_t step = 0; step < steps; ++step) {
-            store(own + step * pitch, held[step]);
+    }
+
+    /// Loads them from a run that starts `lead` elements into LDS.
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void
+    load_run(Vector (&held)[steps], ragged_run<const T, index_t> x, index_t lead) {
+        // With loads_whole_chunks the whole vectors come first, and any other reads position 0.
+        const auto is_early = [&](index_t at) {
+            return tuning::loads_whole_chunks && at >= lead && at - lead + vector <= x.size();
+        };
+        if (tuning::loads_whole_chunks && x.size() >= vector) {
+            for_each_vector([&](index_t i, index_t at) {
+                held[i] = x.load_unaligned(is_early(at) ? at - lead : 0);
+            });
+            pin_loaded(held);
         }
+        for_each_vector([&](index_t i, index_t at) {
+            if (!is_early(at)) {
+                held[i] = x.load(at - lead);
+            }
+        });
     }
 
     /// A row in LDS, as one of its threads sees it.

@@ -79,6 +79,7 @@ template <typename Op, typename Vector>
 struct column_values {
     Vector gamma = {}, beta = {};
 
+    column_values() = default;
     /// load(pointer) reads the piece of one tensor.
     template <typename T, typename Load>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE column_values(const column_source<T>& from, Load load) {

@@ -33,7 +33,7 @@ struct RowKernel {
         const thread_group group{plan.threads, plan.link == row_link::cluster ? plan.parts : 1};
         state = group.reduce(state, op);
 
-        const bool is_first = own.thread == 0 && own.exists;
+        const bool is_first = own.leads;
         if (plan.link == row_link::to_workspace) {
             if (is_first) {
                 // This launch numbers its blocks as the workspace numbers its partials.
@@ -98,6 +98,9 @@ struct RowKernel {
             CK_TILE_NO_UNROLL
             for (index_t step = reduces ? (plan.steps - 1) & -chunk : 0; step >= 0; step -= chunk) {
                 load_chunk(step);
+                if (Op::columns > 0 && step == chunk) {
+                    prefetch_first_chunk();
+                }
                 if (Op::writes_rows && is_kept(step)) {
                     for_each(step,
                              [&](index_t i, index_t) { kept(step + i).store_aligned(0, held[i]); });
@@ -112,6 +115,14 @@ struct RowKernel {
                 op.take(state, (i == own.thread ? first_loose : load_loose(i)).floats());
             }
             return reduces ? state : op.identity();
+        }
+
+        /// A norm's write pass is long, which leaves too few loads in flight unless the last two
+        /// chunks travel together. The threads take neighbouring stretches of the chunk.
+        CK_TILE_DEVICE CK_TILE_FORCE_INLINE void prefetch_first_chunk() const {
+            if (const index_t at = own.thread * (chunk - 1) * vector; at < own.length) {
+                prefetch_global(own.at(job.x, own.origin + at));
+            }
         }
 
         /// A thread writes only what it has read itself, so an output may be an input.
@@ -148,7 +159,7 @@ struct RowKernel {
             }
         }
 
-        /// Aligned pieces of gamma and beta are asked for a step ahead, to hide their latency.
+        /// Gamma and beta are asked for as far ahead as the registers allow, to hide their latency.
         template <typename Result>
         CK_TILE_DEVICE CK_TILE_FORCE_INLINE void map_chunk(const Result& result,
                                                            index_t step) const {
@@ -174,7 +185,17 @@ struct RowKernel {
                     }
                 });
             }
-            if constexpr (!Aligned) {
+            if constexpr (tuning::loads_whole_chunks) {
+                column_values<Op, Vector> columns[chunk];
+                if (source.exists && step * pitch < own.length) {
+                    for_each_load(step,
+                                  [&](index_t i, index_t at) { columns[i] = columns_at(at); });
+                    pin_loaded(columns);
+                }
+                for_each(step, [&](index_t i, index_t at) CK_TILE_FORCE_INLINE {
+                    y.store_aligned(at, columns[i].apply(op, result, held[i]));
+                });
+            } else if constexpr (!Aligned) {
                 for_each(step, [&](index_t i, index_t at) CK_TILE_FORCE_INLINE {
                     y.store_aligned(at, columns_at(at).apply(op, result, held[i]));
                 });
@@ -197,6 +218,21 @@ struct RowKernel {
             for (index_t i = 0; i < chunk; ++i) {
                 if (const index_t at = (step + i) * pitch; at < own.length) {
                     f(i, at);
+                }
+            }
+        }
+
+        /// The same for loads. With loads_whole_chunks, the chunk must start in the piece, and a
+        /// vector past the end repeats its first.
+        template <typename F>
+        CK_TILE_DEVICE CK_TILE_FORCE_INLINE void for_each_load(index_t step, F f) const {
+            if constexpr (!tuning::loads_whole_chunks) {
+                for_each(step, f);
+            } else {
+                const index_t first = step * pitch;
+                CK_TILE_UNROLL
+                for (index_t i = 0; i < chunk; ++i) {
+                    f(i, first + i * pitch < own.length ? first + i * pitch : first);
                 }
             }
         }
@@ -227,22 +263,30 @@ struct RowKernel {
         /// The kind of load is chosen once for the chunk, so that its loads start together.
         CK_TILE_DEVICE CK_TILE_FORCE_INLINE void
         load_vectors(Vector (&to)[chunk], ragged_run<const T> from, index_t step) {
-            if (!Aligned && Op::writes_rows && from.lead() != 0) {
-                for_each(step, [&](index_t i, index_t at) { to[i] = from.load_unaligned(at); });
-            } else if (Op::columns > 0 && plan.spares_cache) {
-                for_each(step, [&](index_t i, index_t at) { to[i] = from.load_once(at); });
+            if (!Aligned && Op::writes_rows &&
+                (!target::needs_aligned_vectors || from.lead() != 0)) {
+                for_each_load(step,
+                              [&](index_t i, index_t at) { to[i] = from.load_unaligned(at); });
+            } else if (tuning::may_bypass_cache && Op::columns > 0 && plan.spares_cache) {
+                for_each_load(step, [&](index_t i, index_t at) { to[i] = from.load_once(at); });
             } else {
-                for_each(step, [&](index_t i, index_t at) { to[i] = from.load_aligned(at); });
+                for_each_load(step, [&](index_t i, index_t at) { to[i] = from.load_aligned(at); });
             }
         }
 
         CK_TILE_DEVICE CK_TILE_FORCE_INLINE void load_chunk(index_t step) {
+            if (tuning::loads_whole_chunks && step * pitch >= own.length) {
+                return;
+            }
             load_vectors(held, piece_of(job.x), step);
             if (adds()) {
                 Vector more[chunk] = {};
                 load_vectors(more, piece_of(job.residual), step);
+                pin_loaded(held, more);
                 for_each(step,
                          [&](index_t i, index_t) { held[i] = rounded_sum(held[i], more[i]); });
+            } else {
+                pin_loaded(held);
             }
         }
 

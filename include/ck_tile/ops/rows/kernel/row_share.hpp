@@ -17,6 +17,7 @@ struct row_share {
     index_t length;      ///< The elements from there to the end of the piece.
     index_t head, loose; ///< How many loose elements lie before the body, and in all.
     bool exists;
+    bool leads; ///< Whether this is the first thread of the block on a row that exists.
 
     /// The body starts where the vectors of `aligned` do.
     CK_TILE_DEVICE row_share(index_t tile, const row_job<T>& job, const row_plan& plan,
@@ -30,6 +31,7 @@ struct row_share {
         row = long_index_t{by_column ? fast : slow} * plan.rows + local;
         exists = row < job.m;
         row = exists ? row : 0;
+        leads = exists && thread == 0;
 
         const index_t lead = misalignment<2 * vector>(aligned.data + row * aligned.stride);
         head = Aligned ? 0 : plan.margin + ((-lead - plan.margin) & plan.lead_mask);
