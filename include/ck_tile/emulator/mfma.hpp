@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ck_tile/core/numeric/numeric.hpp"
+#include "ck_tile/emulator/conversions.hpp"
 #include "ck_tile/emulator/instructions.hpp"
 
 namespace ck_tile::detail::emulator {
@@ -21,8 +22,8 @@ inline float mfma_input(T x) {
 
 namespace ck_tile::detail::amd {
 
-using chip_fp8 = std::conditional_t<CK_TILE_EMULATED_GFX == 942, fp8_fnuz_t, fp8_ocp_t>;
-using chip_bf8 = std::conditional_t<CK_TILE_EMULATED_GFX == 942, bf8_fnuz_t, bf8_ocp_t>;
+using chip_fp8 = small_float<fp8_format>;
+using chip_bf8 = small_float<bf8_format>;
 
 template <typename T>
 inline constexpr bool has_mfma =
@@ -65,15 +66,6 @@ template <index_t Size, typename A, typename B, index_t PerLane = 8 / sizeof(A),
             }
         }
     });
-}
-
-inline std::uint32_t pick_bytes(std::uint32_t low, std::uint32_t high, std::uint32_t picks) {
-    const std::uint64_t bytes = std::uint64_t{high} << 32 | low;
-    std::uint32_t picked = 0;
-    for (int bit = 0; bit < 32; bit += 8) {
-        picked |= static_cast<std::uint32_t>(bytes >> (picks >> bit & 7) * 8 & 0xFF) << bit;
-    }
-    return picked;
 }
 
 } // namespace ck_tile::detail::amd

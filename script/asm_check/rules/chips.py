@@ -9,6 +9,8 @@ from asm_check.parser import Kernel
 SOURCE = "test/asm/chips.cpp"
 RDNA = ("gfx1030", "gfx1100", "gfx1201")
 WAVE32 = ("-DCK_TILE_WARP_SIZE=32",)
+GFX950 = ("-DCK_TILE_TARGET_GFX=950",)
+GFX12 = (*WAVE32, "-DCK_TILE_TARGET_GFX=1200")
 UNSAFE = ("-munsafe-fp-atomics",)
 FLOAT_ADD = r"(buffer|global|flat)_atomic_(pk_)?add_b?f\d+"
 
@@ -71,10 +73,9 @@ RULES: dict[str, Rule] = {
     "guarded_builtins": guarded_builtins,
 }
 CHECKS = [
-    Check(SOURCE, RULES),
+    Check(SOURCE, RULES, ("gfx90a", "gfx942", "gfx950")),
+    Check(SOURCE, RULES, ("gfx90a",), clang=22),
     Check(SOURCE, RULES, RDNA, WAVE32),
-    Check(SOURCE, RULES, ("gfx90a", "gfx950"), clang=22),
-    Check(SOURCE, RULES, ("gfx1100", "gfx1201"), WAVE32, clang=22),
     Check(SOURCE, {"float_adds": hardware_adds}, ("gfx90a",), UNSAFE),
     Check(SOURCE, {"float_adds": safe_adds}, ("gfx1030",), WAVE32 + UNSAFE),
 ]

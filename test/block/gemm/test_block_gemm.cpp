@@ -64,31 +64,35 @@ void check_atoms() {
     }
 }
 
-struct WidenEachCode {
-    template <typename T>
-    CK_TILE_DEVICE void operator()(T, bf16_t* wide) const {
-        for (index_t code = get_thread_id(); code < 256; code += get_block_size()) {
-            const auto x = bit_cast<T>(static_cast<std::uint8_t>(code));
-            wide[code] = detail::bytes_as_bf16<1>(&x)[0];
+/// A holds every code once, each in a row of its own, and B picks it out.
+template <typename Atom>
+void check_each_code() {
+    using T = typename Atom::ADataType;
+    const DeviceVector<T> ones(Atom::kN * Atom::kK, T{1});
+    for (int first = 0; first < 256; first += Atom::kM) {
+        std::vector<T> a(Atom::kM * Atom::kK, T{0});
+        const auto code_of = [&](int row) {
+            return bit_cast<T>(static_cast<std::uint8_t>(first + row));
+        };
+        for (int row = 0; row < Atom::kM; ++row) {
+            a[row * Atom::kK + row % Atom::kK] = code_of(row);
+        }
+        const DeviceVector<T> x(a);
+        const DeviceVector<float> c(Atom::kM * Atom::kN, -1);
+        run_warps<OneWarp<Atom>>(1, x.data(), ones.data(), c.data());
+        const std::vector<float> found = c.read();
+        for (int row = 0; row < Atom::kM; ++row) {
+            const float value = code_of(row), sum = found[row * Atom::kN];
+            EXPECT_TRUE(isnan(value) ? isnan(sum) : sum == value) << first + row;
         }
     }
-};
+}
 
-TEST_F(BlockGemmTest, EachByteWidensExactly) {
-    const auto check = []<typename T>(T type) {
-        const DeviceVector<bf16_t> wide(256, bf16_t{});
-        run_warps<WidenEachCode>(1, type, wide.data());
-        const auto found = wide.read();
-        for (int code = 0; code < 256; ++code) {
-            const auto x = type_convert<float>(bit_cast<T>(static_cast<std::uint8_t>(code)));
-            EXPECT_TRUE(isnan(x) ? isnan(found[code]) : x == type_convert<float>(found[code]))
-                << code;
-        }
-    };
-    check(fp8_fnuz_t{});
-    check(bf8_fnuz_t{});
-    check(fp8_ocp_t{});
-    check(bf8_ocp_t{});
+TEST_F(BlockGemmTest, EachByteIsMultipliedExactly) {
+    check_each_code<DefaultWarpGemm<fp8_fnuz_t>>();
+    check_each_code<DefaultWarpGemm<bf8_fnuz_t>>();
+    check_each_code<DefaultWarpGemm<fp8_ocp_t>>();
+    check_each_code<DefaultWarpGemm<bf8_ocp_t>>();
 }
 
 TEST_F(BlockGemmTest, EachAtom) { check_atoms(); }

@@ -44,15 +44,13 @@ template <typename A, typename B>
 inline constexpr bool are_gemm_inputs =
     narrow_float<A> && narrow_float<B> && (std::is_same_v<A, B> || sizeof(A) + sizeof(B) == 2);
 
-template <typename To, index_t N, typename T>
-CK_TILE_DEVICE CK_TILE_FORCE_INLINE thread_buffer<To, N> converted_to(const T* values) {
-    thread_buffer<To, N> result;
-    CK_TILE_UNROLL
-    for (index_t i = 0; i < N; ++i) {
-        result.data[i] = type_convert<To>(values[i]);
-    }
-    return result;
-}
+/// The 16-bit type in which 8-bit floats go to a chip that has no instruction for them. Each of
+/// their values is a normal number of it, so it does not matter whether the chip flushes
+/// subnormals.
+template <typename A, typename B>
+using widened_input =
+    std::conditional_t<format_of_t<A>::mantissa_bits == 3 && format_of_t<B>::mantissa_bits == 3,
+                       fp16_t, bf16_t>;
 
 } // namespace detail
 } // namespace ck_tile

@@ -20,10 +20,10 @@ struct fma_atom {
 
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void multiply(float* c, const T* a, const T* b,
                                                              call_site) {
-        const auto row = converted_to<float, depth>(a);
+        const auto row = converted<float, depth>(a);
         CK_TILE_UNROLL
         for (index_t n = 0; n < columns; ++n) {
-            const auto column = converted_to<float, depth>(b + n * depth);
+            const auto column = converted<float, depth>(b + n * depth);
             c[n] = c[n] + row[0] * column[0] + row[1] * column[1] + row[2] * column[2] +
                    row[3] * column[3];
         }

@@ -9,54 +9,29 @@ namespace detail {
 /// The same product by shuffles, for a warp of 64 lanes that has no MFMA.
 template <index_t Size, typename T>
 CK_TILE_DEVICE void mfma_by_shuffles(float* c, const T* a, const T* b, call_site site) {
-    const auto ours = converted_to<T, 4>(a), theirs = converted_to<T, 4>(b);
+    const auto ours = converted<T, 4>(a), theirs = converted<T, 4>(b);
     const index_t lane = get_lane_id();
     CK_TILE_NO_UNROLL
     for (index_t first = 0; first < 64; first += Size) {
-        const auto column = widened(warp_shuffle(theirs, first + lane % Size, site));
+        const auto column = converted<float>(warp_shuffle(theirs, first + lane % Size, site));
         CK_TILE_UNROLL
         for (index_t i = 0; i < Size * Size / 64; ++i) {
-            const auto row =
-                widened(warp_shuffle(ours, first + i / 4 * 8 + lane / Size * 4 + i % 4, site));
+            const auto row = converted<float>(
+                warp_shuffle(ours, first + i / 4 * 8 + lane / Size * 4 + i % 4, site));
             c[i] +=
                 row[0] * column[0] + row[1] * column[1] + row[2] * column[2] + row[3] * column[3];
         }
     }
 }
 
-/// Exact, in fewer instructions than type_convert, and with no subnormal float on the way.
-template <index_t N, typename T>
-CK_TILE_DEVICE CK_TILE_FORCE_INLINE thread_buffer<bf16_t, N> bytes_as_bf16(const T* values) {
-    using format = format_of_t<T>;
-    constexpr int shift = 23 - format::mantissa_bits;
-    constexpr std::uint32_t rebias = std::uint32_t{127 - format::bias} << 23;
-    constexpr float least_normal = power_of_two(1 - format::bias);
-    thread_buffer<bf16_t, N> wide;
-    CK_TILE_UNROLL
-    for (index_t i = 0; i < N; ++i) {
-        const auto code = bit_cast<std::uint8_t>(values[i]);
-        // Read as if it were normal, a subnormal code lies halfway from its value to least_normal.
-        const auto normal = bit_cast<float>(((code & 0x7FU) << shift) + rebias);
-        auto bits = bit_cast<std::uint32_t>(min(normal, 2 * normal - least_normal)) | (code & 0x80U)
-                                                                                          << 24;
-        if constexpr (format::has_infinity) {
-            bits |= (code & 0x7F) > format::max_finite ? fp32_infinity_bits : 0;
-        } else {
-            bits = format::is_nan(code) ? std::uint32_t{fp32_format::quiet_nan} : bits;
-        }
-        wide.data[i] = bit_cast<bf16_t>(static_cast<std::uint16_t>(bits >> 16));
-    }
-    return wide;
-}
-
-/// Runs through the Count elements of each lane. 8-bit floats that the chip lacks go as bf16, which
-/// holds each of them exactly.
+/// Runs through the Count elements of each lane.
 template <index_t Size, index_t Count, typename A, typename B>
 CK_TILE_DEVICE CK_TILE_FORCE_INLINE void mfma_steps(float* c, const A* a, const B* b,
                                                     call_site site) {
     constexpr bool is_native = arch::has_mfma<A> && arch::has_mfma<B>;
     if constexpr (sizeof(A) == 1 && !is_native) {
-        mfma_steps<Size, Count>(c, bytes_as_bf16<Count>(a).data, bytes_as_bf16<Count>(b).data,
+        using Wide = widened_input<A, B>;
+        mfma_steps<Size, Count>(c, converted<Wide, Count>(a).data, converted<Wide, Count>(b).data,
                                 site);
     } else {
         CK_TILE_UNROLL

@@ -31,16 +31,16 @@ struct mma_atom {
             arch::has_mma || dependent_false<T>,
             "mma.sync needs NVIDIA and warps of 32 lanes: DefaultWarpGemm suits any target");
         if constexpr (sizeof(T) == 2) {
-            const auto x = bit_cast<dwords<4>>(converted_to<T, 8>(a));
-            const auto y = bit_cast<array<std::uint32_t, N / 4>>(converted_to<T, N / 2>(b));
+            const auto x = bit_cast<dwords<4>>(converted<T, 8>(a));
+            const auto y = bit_cast<array<std::uint32_t, N / 4>>(converted<T, N / 2>(b));
             arch::mma<T>(c, x.at, y.data, site);
             if constexpr (N == 16) {
                 arch::mma<T>(c + 4, x.at, y.data + 2, site);
             }
         } else {
             // Each word becomes two of fp16, which meet the same k in a and in b.
-            const auto x = bit_cast<array<std::uint32_t, 8>>(converted_to<fp16_t, 16>(a));
-            const auto y = bit_cast<array<std::uint32_t, N / 2>>(converted_to<fp16_t, N>(b));
+            const auto x = bit_cast<array<std::uint32_t, 8>>(converted<fp16_t, 16>(a));
+            const auto y = bit_cast<array<std::uint32_t, N / 2>>(converted<fp16_t, N>(b));
             CK_TILE_UNROLL
             for (index_t half = 0; half < 2; ++half) {
                 const std::uint32_t rows[] = {x[4 * half], x[4 * half + 2], x[4 * half + 1],

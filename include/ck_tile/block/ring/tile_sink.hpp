@@ -92,7 +92,7 @@ class tile_sink {
             // Every tile ends with box 1, so only one with an odd count starts where another ended.
             auto& box = reinterpret_cast<lds_tile<T, 16, box_width>&>(lds.box[(i + count) % 2]);
             const Box values{
-                detail::converted_to<T, box_width / 2>(tile.thread_buf_.data + i * box_width / 2)};
+                detail::converted<T, box_width / 2>(tile.thread_buf_.data + i * box_width / 2)};
             const detail::arch::box_origin at{origin.column + i % across * box_width,
                                               origin.row + (i / across * Warps + warp) * 16,
                                               matrix_.batch_stride != 0 ? origin.batch : 0};

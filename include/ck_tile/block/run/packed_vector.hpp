@@ -32,12 +32,7 @@ class packed_vector {
 
     /// Rounds each of the values to T.
     CK_TILE_DEVICE static packed_vector from_floats(const thread_buffer<float, N>& values) {
-        thread_buffer<T, N> rounded;
-        CK_TILE_UNROLL
-        for (index_t i = 0; i < N; ++i) {
-            rounded.data[i] = type_convert<T>(values.data[i]);
-        }
-        return rounded;
+        return detail::converted<T>(values);
     }
 
     /// Returns a copy of the elements.
@@ -45,7 +40,9 @@ class packed_vector {
         return bit_cast<thread_buffer<T, N>>(bits_);
     }
     /// Returns the elements, converted to float.
-    CK_TILE_DEVICE thread_buffer<float, N> floats() const { return detail::widened(elements()); }
+    CK_TILE_DEVICE thread_buffer<float, N> floats() const {
+        return detail::converted<float>(elements());
+    }
 
   private:
     using word = detail::word<N * sizeof(T)>;

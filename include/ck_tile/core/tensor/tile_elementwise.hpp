@@ -2,6 +2,7 @@
 // the arguments makes them do nothing.
 #pragma once
 
+#include "ck_tile/core/arch/convert.hpp"
 #include "ck_tile/core/numeric/math.hpp"
 #include "ck_tile/core/numeric/type_convert.hpp"
 #include "ck_tile/core/tensor/sweep_tile.hpp"
@@ -61,29 +62,8 @@ CK_TILE_DEVICE CK_TILE_FORCE_INLINE void each_paired(sequence<Slots...>, F& f, T
     CK_TILE_FOR_EACH(call_paired<Slots>(f, tiles...));
 }
 
-template <typename T, index_t N>
-CK_TILE_DEVICE thread_buffer<float, N> widened(const thread_buffer<T, N>& values) {
-    thread_buffer<float, N> result;
-    if constexpr (std::is_same_v<T, bf16_t> && N % 2 == 0) {
-        // Compilers do not see that the upper half of a pair needs only a mask.
-        const auto pairs = bit_cast<array<std::uint32_t, N / 2>>(values);
-        CK_TILE_UNROLL
-        for (index_t i = 0; i < N / 2; ++i) {
-            result.data[2 * i] = bit_cast<float>(pairs[i] << 16);
-            result.data[2 * i + 1] = bit_cast<float>(pairs[i] & 0xFFFF0000);
-        }
-    } else {
-        CK_TILE_UNROLL
-        for (index_t i = 0; i < N; ++i) {
-            result.data[i] = type_convert<float>(values.data[i]);
-        }
-    }
-    return result;
-}
-
 template <typename Y, typename Tile>
-concept widens_in_pairs =
-    std::is_same_v<Y, float> && std::is_same_v<typename Tile::DataType, bf16_t>;
+concept casts_together = converts_together<remove_cv_t<Y>, remove_cv_t<typename Tile::DataType>>;
 
 } // namespace detail
 
@@ -129,10 +109,10 @@ CK_TILE_DEVICE constexpr auto tile_elementwise_in([[maybe_unused]] F&& f,
 /// Returns the tile with each element converted to T by type_convert.
 template <typename T, typename Tile>
 CK_TILE_DEVICE constexpr auto cast_tile(const Tile& tile) {
-    if constexpr (detail::widens_in_pairs<T, Tile>) {
+    if constexpr (detail::casts_together<T, Tile>) {
         CK_TILE_DETAIL_CHECK(use_tiles(tile));
-        static_distributed_tensor<float, typename Tile::StaticTileDistribution> result;
-        result.thread_buf_ = detail::widened(tile.thread_buf_);
+        static_distributed_tensor<remove_cv_t<T>, typename Tile::StaticTileDistribution> result;
+        result.thread_buf_ = detail::converted<remove_cv_t<T>>(tile.thread_buf_);
         return result;
     } else {
         return tile_elementwise_in(detail::convert_to<T>{}, tile);
@@ -145,7 +125,7 @@ template <typename T, bf16_rounding_mode Mode, typename Tile>
 CK_TILE_DEVICE constexpr auto cast_tile(const Tile& tile) {
     static_assert(std::is_same_v<T, bf16_t> && std::is_same_v<typename Tile::DataType, float>,
                   "cast_tile takes a rounding mode only from float to bf16_t");
-    if constexpr (Mode == bf16_rounding_mode::standard && CK_TILE_FLOAT_TO_BFLOAT16_DEFAULT == 0) {
+    if constexpr (Mode == bf16_rounding_mode::standard && detail::bf16_rounds_to_even) {
         return cast_tile<T>(tile); // It uses the chip's instruction, if there is one.
     } else {
         return tile_elementwise_in(detail::round_to_bf16<Mode>{}, tile);

@@ -1,5 +1,4 @@
-// The matrix instructions of gfx90a and newer, and one that helps to transpose their operands.
-// emulator/mfma.hpp has the same names.
+// The matrix instructions of gfx90a and newer. emulator/mfma.hpp has the same names.
 #pragma once
 
 #include "ck_tile/core/arch/amd/instructions.hpp"
@@ -66,12 +65,6 @@ CK_TILE_DEVICE CK_TILE_FORCE_INLINE void mfma(float* c, const A* a, const B* b, 
     __builtin_memcpy(&sums, c, sizeof sums);
     sums = llvm_mfma(a, b, u32x2{words[0], words[1]}, u32x2{words[2], words[3]}, sums);
     __builtin_memcpy(c, &sums, sizeof sums);
-}
-
-/// Each byte of `picks` chooses a byte of the result: 0 to 3 from `low`, and 4 to 7 from `high`.
-CK_TILE_DEVICE std::uint32_t pick_bytes(std::uint32_t low, std::uint32_t high,
-                                        std::uint32_t picks) {
-    return __builtin_amdgcn_perm(high, low, picks);
 }
 
 } // namespace ck_tile::detail::amd
