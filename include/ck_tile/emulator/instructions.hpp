@@ -159,18 +159,26 @@ inline std::uint32_t ds_bpermute(std::uint32_t address, std::uint32_t value, cal
     return (met.lanes >> lane & 1) != 0 ? met.values[lane] : 0;
 }
 
-/// The controls are quad_perm (below 0x100), row_ror (0x121 to 0x12F), row_mirror (0x140) and
-/// row_half_mirror (0x141).
-template <int Control>
-inline std::uint32_t v_mov_dpp(std::uint32_t value, call_site site) {
-    static_assert(Control < 0x100 || (Control > 0x120 && Control < 0x130) || Control == 0x140 ||
+/// The controls are quad_perm (below 0x100), row_shl, row_shr and row_ror (0x100, 0x110 and 0x120,
+/// plus the distance), row_mirror (0x140) and row_half_mirror (0x141).
+template <int Control, int Banks = 15>
+inline std::uint32_t v_mov_dpp(std::uint32_t value, call_site site, std::uint32_t old = 0) {
+    static_assert(Control < 0x100 || (Control < 0x130 && Control % 16 != 0) || Control == 0x140 ||
                   Control == 0x141);
-    const std::uint32_t lane = mbcnt();
-    const std::uint32_t source = Control < 0x100    ? lane / 4 * 4 + (Control >> lane % 4 * 2 & 3)
-                                 : Control < 0x130  ? lane / 16 * 16 + (lane - Control % 16) % 16
-                                 : Control == 0x140 ? lane / 16 * 16 + 15 - lane % 16
-                                                    : lane / 8 * 8 + 7 - lane % 8;
-    return ds_bpermute(source * 4, value, site);
+    const std::uint32_t own = mbcnt() % 16;
+    const std::uint32_t source = Control < 0x100    ? own / 4 * 4 + (Control >> own % 4 * 2 & 3)
+                                 : Control < 0x110  ? own + Control % 16
+                                 : Control < 0x120  ? own - Control % 16
+                                 : Control < 0x130  ? (own - Control % 16) % 16
+                                 : Control == 0x140 ? 15 - own
+                                                    : own / 8 * 8 + 7 - own % 8;
+    const bool is_written = (Banks >> own / 4 & 1) != 0, reads = is_written && source < 16;
+    const std::uint32_t moved =
+        ds_bpermute((mbcnt() - own + (reads ? source : own)) * 4, value, site);
+    return reads ? moved : is_written ? 0 : old;
+}
+inline std::uint32_t v_permlanex16(std::uint32_t value, call_site site) {
+    return ds_bpermute((mbcnt() ^ 16) * 4, value, site);
 }
 
 /// Only the lanes `among` are counted.

@@ -60,6 +60,10 @@ using Replicated =
 using OddLanes = tile_distribution<tile_distribution_encoding<
     sequence<>, tuple<sequence<3>, sequence<2, 5, 2>>, tuple<sequence<2>, sequence<2, 1, 2>>,
     tuple<sequence<0>, sequence<1, 0, 2>>, sequence<>, sequence<>>>;
+// Neighbouring lanes hold different rows, so a butterfly starts in its middle.
+using RowsInQuads = tile_distribution<tile_distribution_encoding<
+    sequence<>, tuple<sequence<4>, sequence<1, W / 4>>, tuple<sequence<2>, sequence<2, 1>>,
+    tuple<sequence<0>, sequence<1, 0>>, sequence<>, sequence<>>>;
 using FewLanes = tile_layout<tile_dim<step<2>, lane<3>>, tile_dim<warp<2>, lane<4>>>;
 using FortyEight = tile_layout<tile_dim<step<1>>, tile_dim<warp<64 / W>, lane<48 * W / 64>>>;
 
@@ -71,6 +75,7 @@ static_assert(
                        FewLanes::DstrEncode{}, sequence<1>{}))>>);
 
 TEST_F(BlockReduce, InterleavedFactors) { expect_random_rows<Interleaved>(6); }
+TEST_F(BlockReduce, NeighboursHoldOtherRows) { expect_random_rows<RowsInQuads>(1); }
 TEST_F(BlockReduce, CountsReplicasOfTheInputOnce) {
     expect_random_rows<Replicated>(4);
     expect_random_rows<Replicated>(6);

@@ -133,12 +133,17 @@ CK_TILE_DEVICE std::uint32_t assume_uniform(std::uint32_t value) {
 CK_TILE_DEVICE std::uint32_t ds_bpermute(std::uint32_t address, std::uint32_t value, call_site) {
     return __builtin_amdgcn_ds_bpermute(address, value);
 }
-/// Moves values within each row of 16 lanes, as Control says. An inactive lane gives 0.
-template <int Control>
-CK_TILE_DEVICE std::uint32_t v_mov_dpp(std::uint32_t value, call_site) {
-    constexpr int all_rows = 15, all_banks = 15;
-    return __builtin_amdgcn_update_dpp(0, static_cast<int>(value), Control, all_rows, all_banks,
-                                       true);
+/// Moves values within each row of 16 lanes, as Control says. An inactive lane gives 0. Banks has a
+/// bit for each quad of a row, and the quads that it leaves out get `old`.
+template <int Control, int Banks = 15>
+CK_TILE_DEVICE std::uint32_t v_mov_dpp(std::uint32_t value, call_site, std::uint32_t old = 0) {
+    constexpr int all_rows = 15;
+    return __builtin_amdgcn_update_dpp(static_cast<int>(old), static_cast<int>(value), Control,
+                                       all_rows, Banks, true);
+}
+/// The value of the same lane of the other row. An inactive lane gives 0. RDNA only.
+CK_TILE_DEVICE std::uint32_t v_permlanex16(std::uint32_t value, call_site) {
+    return __builtin_amdgcn_permlanex16(value, value, 0x76543210, 0xFEDCBA98, false, true);
 }
 /// A bit for each active lane whose `vote` is true.
 template <typename Bool>

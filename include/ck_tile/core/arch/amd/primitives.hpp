@@ -73,17 +73,24 @@ CK_TILE_DEVICE std::uint32_t shuffle_all(std::uint32_t value, std::uint32_t lane
 
 /// One step of a butterfly: the value of the lane whose number differs in the bit Distance.
 /// LowerAgree says that lanes which differ only in lower bits hold the same value. DPP serves the
-/// short steps, since it joins the next instruction while ds_bpermute goes through LDS.
+/// steps within a row of 16 lanes, since it joins the next instruction while ds_bpermute goes
+/// through LDS.
 template <std::uint32_t Distance, bool AllLanes, bool LowerAgree>
 CK_TILE_DEVICE std::uint32_t shuffle_xor(std::uint32_t value, call_site site) {
     constexpr int quad_perm_1032 = 0xB1, quad_perm_2301 = 0x4E;
-    constexpr int row_half_mirror = 0x141, row_ror_8 = 0x128;
+    constexpr int row_half_mirror = 0x141, row_shl_4 = 0x104, row_shr_4 = 0x114, row_ror_8 = 0x128;
     if constexpr (Distance <= 2) {
         return amd::v_mov_dpp<(Distance == 1 ? quad_perm_1032 : quad_perm_2301)>(value, site);
     } else if constexpr (Distance == 4 && LowerAgree) {
         return amd::v_mov_dpp<row_half_mirror>(value, site);
+    } else if constexpr (Distance == 4) {
+        constexpr int even_quads = 0b0101, odd_quads = 0b1010;
+        const std::uint32_t even = amd::v_mov_dpp<row_shl_4, even_quads>(value, site, value);
+        return amd::v_mov_dpp<row_shr_4, odd_quads>(value, site, even);
     } else if constexpr (Distance == 8) {
         return amd::v_mov_dpp<row_ror_8>(value, site);
+    } else if constexpr (Distance == 16 && !is_gfx9) {
+        return amd::v_permlanex16(value, site);
     } else {
         return shuffle(value, lane_id() ^ Distance, site);
     }
