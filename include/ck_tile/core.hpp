@@ -3,6 +3,7 @@
 // First, which keeps its errors short.
 #include "ck_tile/core/utility/rules.hpp"
 
+#include "ck_tile/core/algorithm/reduce_op.hpp"
 #include "ck_tile/core/algorithm/space_filling_curve.hpp"
 #include "ck_tile/core/arch/arch.hpp"
 #include "ck_tile/core/arch/cluster.hpp"
@@ -43,3 +44,16 @@
 #if CK_TILE_BACKEND_EMULATOR
 #include "ck_tile/core/arch/hip/device.hpp"
 #endif
+
+// The names that exist only for CK Tile's own operators.
+#include "ck_tile/core/compat/arithmetic.hpp"
+#include "ck_tile/core/compat/cast_toward_zero.hpp"
+#include "ck_tile/core/compat/containers.hpp"
+#include "ck_tile/core/compat/indexing_transform.hpp"
+#include "ck_tile/core/compat/philox.hpp"
+#include "ck_tile/core/compat/replica_tables.hpp"
+#include "ck_tile/core/compat/slice_sequence.hpp"
+#include "ck_tile/core/compat/static_counter.hpp"
+#include "ck_tile/core/compat/tile_helpers.hpp"
+#include "ck_tile/core/compat/traits.hpp"
+#include "ck_tile/core/compat/tuple_operators.hpp"

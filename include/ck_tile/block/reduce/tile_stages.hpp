@@ -2,8 +2,8 @@
 #pragma once
 
 #include "ck_tile/block/reduce/engine.hpp"
-#include "ck_tile/block/reduce/reduce_op.hpp"
 #include "ck_tile/block/reduce/reduce_plan.hpp"
+#include "ck_tile/core/algorithm/reduce_op.hpp"
 
 namespace ck_tile::detail {
 

@@ -18,7 +18,8 @@ template <index_t... Is, index_t N>
 inline constexpr bool is_index_list<sequence<Is...>, N> = sizeof...(Is) == N;
 template <typename... Ts, index_t N>
 inline constexpr bool is_index_list<tuple<Ts...>, N> =
-    sizeof...(Ts) == N && (std::is_convertible_v<Ts, index_t> && ...);
+    sizeof...(Ts) == N &&
+    ((std::is_convertible_v<Ts, index_t> && !std::is_floating_point_v<Ts>) && ...);
 
 /// Converts x to an array's element type, and refuses a 64-bit integer that an index cannot hold.
 template <typename T, typename X>

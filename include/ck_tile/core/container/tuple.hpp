@@ -45,6 +45,9 @@ CK_TILE_HOST_DEVICE constexpr void assign_leaves(To& to, const From& from, seque
     (static_cast<void>(to[number<Is>{}] = from[number<Is>{}]), ...);
 }
 
+// Operators in this namespace are looked at only where an operand is a tuple.
+namespace tuples {
+
 template <typename Positions, typename... Ts>
 struct tuple_leaves;
 template <index_t... Is, typename... Ts>
@@ -54,6 +57,9 @@ struct tuple_leaves<sequence<Is...>, Ts...> : tuple_leaf<Is, Ts>... {
     CK_TILE_HOST_DEVICE constexpr explicit tuple_leaves(int, Us&&... xs)
         : tuple_leaf<Is, Ts>(0, static_cast<Us&&>(xs))... {}
 };
+
+} // namespace tuples
+using tuples::tuple_leaves;
 
 } // namespace detail
 

@@ -8,6 +8,13 @@
 #include "ck_tile/core/layout/ownership.hpp"
 
 namespace ck_tile {
+namespace detail {
+
+/// Defined in core/compat/replica_tables.hpp.
+template <typename Encoding>
+struct replica_tables;
+
+} // namespace detail
 
 /// Rs: replication factors. Hss: each tile dimension's factors, most significant first. A factor is
 /// named by (major, minor): major 0 is Rs and major k is Hss[k - 1]. Ps list the factors that each
@@ -26,12 +33,22 @@ struct tile_distribution_encoding {
     static constexpr index_t NDimP = Ps2RHssMajor::size();
     static constexpr index_t NDimY = Ys2RHsMajor::size();
     static constexpr index_t NDimR = RsLengths::size();
+
+    // For CK Tile's operators.
+    static constexpr RsLengths rs_lengths_{};
+    static constexpr HsLengthss hs_lengthss_{};
+    static constexpr Ps2RHssMajor ps_to_rhss_major_{};
+    static constexpr Ps2RHssMinor ps_to_rhss_minor_{};
+    static constexpr Ys2RHsMajor ys_to_rhs_major_{};
+    static constexpr Ys2RHsMinor ys_to_rhs_minor_{};
+    using detail = ck_tile::detail::replica_tables<tile_distribution_encoding>;
 };
 
 /// The lengths of one dimension's Y factors, in H order.
 template <index_t... Lengths>
 struct tile_distributed_span {
     using Impl = sequence<Lengths...>;
+    static constexpr Impl impl_{};
     CK_TILE_HOST_DEVICE static constexpr bool is_static() { return true; }
 };
 
@@ -39,6 +56,7 @@ struct tile_distributed_span {
 template <index_t... Digits>
 struct tile_distributed_index {
     using Impl = sequence<Digits...>;
+    static constexpr Impl impl_{};
     CK_TILE_HOST_DEVICE static constexpr bool is_static() { return true; }
 };
 
@@ -229,6 +247,12 @@ struct tile_distribution {
         // Here too, so that g++'s short backtrace still reaches the caller's line.
         static_assert(detail::check_lanes_of<typename Self::DstrEncode>::checked);
         return calculate_index(get_partition_index(Self{}));
+    }
+
+    /// A thread's digit in each of the replication factors.
+    CK_TILE_HOST_DEVICE static constexpr multi_index<NDimR>
+    calculate_rs_index_from_ps_index(const multi_index<NDimP>& partition_index) {
+        return Encoding::detail::digits(partition_index);
     }
 
   private:

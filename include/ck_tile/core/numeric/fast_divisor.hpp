@@ -24,11 +24,18 @@ class fast_divisor {
     /// n / divisor, for n >= 0.
     CK_TILE_HOST_DEVICE constexpr index_t divide(index_t n) const {
         const auto u = static_cast<std::uint32_t>(n);
-        const auto high = static_cast<std::uint32_t>((std::uint64_t{u} * multiplier_) >> 32);
-        return static_cast<index_t>((high + u) >> shift_);
+        return static_cast<index_t>((high_product(u) + u) >> shift_);
+    }
+    /// The same for any unsigned n, whose sum takes a 33rd bit.
+    CK_TILE_HOST_DEVICE constexpr std::uint32_t divide_unsigned(std::uint32_t n) const {
+        return static_cast<std::uint32_t>((std::uint64_t{high_product(n)} + n) >> shift_);
     }
 
   private:
+    CK_TILE_HOST_DEVICE constexpr std::uint32_t high_product(std::uint32_t n) const {
+        return static_cast<std::uint32_t>((std::uint64_t{n} * multiplier_) >> 32);
+    }
+
     index_t divisor_ = 1;
     std::uint32_t multiplier_ = 0;
     std::uint32_t shift_ = 0;

@@ -57,6 +57,33 @@ CK_TILE_DETAIL_ELEMENTARY(sqrt)
 CK_TILE_DETAIL_ELEMENTARY(exp)
 CK_TILE_DETAIL_ELEMENTARY(exp2)
 CK_TILE_DETAIL_ELEMENTARY(log)
+CK_TILE_DETAIL_ELEMENTARY(expm1)
+CK_TILE_DETAIL_ELEMENTARY(sin)
+CK_TILE_DETAIL_ELEMENTARY(cos)
+CK_TILE_DETAIL_ELEMENTARY(tan)
+CK_TILE_DETAIL_ELEMENTARY(asin)
+CK_TILE_DETAIL_ELEMENTARY(acos)
+CK_TILE_DETAIL_ELEMENTARY(atan)
+CK_TILE_DETAIL_ELEMENTARY(sinh)
+CK_TILE_DETAIL_ELEMENTARY(cosh)
+CK_TILE_DETAIL_ELEMENTARY(tanh)
+CK_TILE_DETAIL_ELEMENTARY(asinh)
+CK_TILE_DETAIL_ELEMENTARY(acosh)
+CK_TILE_DETAIL_ELEMENTARY(atanh)
+CK_TILE_DETAIL_ELEMENTARY(ceil)
+CK_TILE_DETAIL_ELEMENTARY(floor)
+
+/// x to the power y. Two floats of one type give that type, and any other pair gives a double.
+template <detail::any_number X, detail::any_number Y>
+CK_TILE_HOST_DEVICE std::conditional_t<detail::any_float<X> && std::is_same_v<X, Y>, X, double>
+pow(X x, Y y) {
+    if constexpr (detail::any_float<X> && std::is_same_v<X, Y> && sizeof(X) <= sizeof(float)) {
+        return type_convert<X>(
+            CK_TILE_DETAIL_LIBM(powf)(type_convert<float>(x), type_convert<float>(y)));
+    } else {
+        return CK_TILE_DETAIL_LIBM(pow)(static_cast<double>(x), static_cast<double>(y));
+    }
+}
 
 #undef CK_TILE_DETAIL_ELEMENTARY
 #undef CK_TILE_DETAIL_LIBM

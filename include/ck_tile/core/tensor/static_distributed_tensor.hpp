@@ -77,6 +77,8 @@ struct static_distributed_tensor {
     static constexpr index_t size = detail::table_of<encoding>.buffer_size;
 
   public:
+    static constexpr index_t kThreadElementSpaceSize = size;
+
     thread_buffer<DataType, size> thread_buf_;
 
     /// Says what is wrong when tiles of different kinds are assigned.

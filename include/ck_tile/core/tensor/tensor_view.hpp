@@ -16,7 +16,8 @@ template <typename BufferView, typename Descriptor,
           bounds_check Bounds = bounds_check::standard>
 struct tensor_view {
     using buffer_view = BufferView;
-    using DataType = remove_cv_t<typename BufferView::type>;
+    /// Const if the view is read-only. The DataType of a window or a tile never is.
+    using DataType = typename BufferView::type;
     using TensorDesc = Descriptor;
     using TensorIndex = multi_index<Descriptor::get_num_of_dimension()>;
     using TensorCoord = detail::tensor_coordinate<Descriptor::get_num_of_dimension(),
@@ -98,8 +99,8 @@ struct tensor_view {
     CK_TILE_DEVICE static detail::address<offset_type> address_of(const TensorCoord& at,
                                                                   long_index_t shift, index_t i) {
         static_assert(
-            std::is_same_v<remove_cvref_t<V>, DataType> || requires(V v) {
-                requires std::is_same_v<remove_cvref_t<decltype(v[0])>, DataType>;
+            std::is_same_v<remove_cvref_t<V>, remove_cv_t<DataType>> || requires(V v) {
+                requires std::is_same_v<remove_cvref_t<decltype(v[0])>, remove_cv_t<DataType>>;
             }, "the vector must hold the view's element type");
         static_assert(is_power_of_two_integer(vector_traits<remove_cvref_t<V>>::vector_size),
                       "an ext_vector_t of this length has padding: use a thread_buffer");

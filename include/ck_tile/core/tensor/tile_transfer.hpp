@@ -26,7 +26,7 @@ CK_TILE_HOST_DEVICE constexpr bool spreads_over_warp(const distribution_table& t
 
 template <typename View, typename Encoding, bool CheckPads>
 class tile_transfer {
-    using T = typename View::DataType;
+    using T = remove_cv_t<typename View::DataType>;
     using Offset = typename View::buffer_view::offset_type;
     static constexpr index_t dims = Encoding::NDimX;
     static constexpr bool is_global =

@@ -14,7 +14,7 @@ struct window_base {
     using BottomTensorView = View;
     using WindowLengths = Lengths;
     using BottomTensorDesc = typename View::TensorDesc;
-    using DataType = typename View::DataType;
+    using DataType = remove_cv_t<typename View::DataType>;
     static constexpr index_t NDimBottomTensor = View::get_num_of_dimension();
     using BottomTensorIndex = multi_index<NDimBottomTensor>;
     static_assert(check_window_lengths<Lengths::size(), NDimBottomTensor>::checked);

@@ -81,9 +81,10 @@ struct check_strides : rule {
     static_assert(Lengths == Strides, "a descriptor needs one stride per length");
 };
 
+/// Surplus lengths are let through, because CK Tile's norms pass two for a view of one dimension.
 template <index_t WindowDims, index_t ViewDims>
 struct check_window_lengths : rule {
-    static_assert(WindowDims == ViewDims, "a window needs one length per dimension of its view");
+    static_assert(WindowDims >= ViewDims, "a window needs one length per dimension of its view");
 };
 
 template <index_t DistributionDims, index_t ViewDims>

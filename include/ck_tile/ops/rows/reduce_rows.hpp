@@ -1,7 +1,7 @@
 // The reduction of each row to one value.
 #pragma once
 
-#include "ck_tile/block/reduce/reduce_op.hpp"
+#include "ck_tile/core/algorithm/reduce_op.hpp"
 #include "ck_tile/ops/rows/launch.hpp"
 
 namespace ck_tile {
