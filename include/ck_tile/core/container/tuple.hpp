@@ -108,8 +108,13 @@ struct tuple : detail::tuple_leaves<detail::iota<sizeof...(Ts)>, Ts...> {
 CK_TILE_DETAIL_DEDUCTION_GUIDE(template <typename... Ts> tuple(Ts...)->tuple<Ts...>)
 
 template <typename... Ts>
-CK_TILE_HOST_DEVICE constexpr tuple<Ts...> make_tuple(Ts... xs) {
-    return tuple<Ts...>(static_cast<Ts&&>(xs)...);
+CK_TILE_HOST_DEVICE constexpr tuple<Ts...> make_tuple([[maybe_unused]] Ts... xs) {
+    // A sweep makes a tuple of constants for each element, and constructors cost compile time.
+    if constexpr ((detail::is_stateless<Ts> && ...)) {
+        return {};
+    } else {
+        return tuple<Ts...>(static_cast<Ts&&>(xs)...);
+    }
 }
 
 template <typename... Ts>

@@ -119,6 +119,9 @@ using lengths_of = decltype(x_lengths<Encoding>(iota<Encoding::NDimX>{}));
 template <typename A, index_t ADim, typename B, index_t BDim>
 inline constexpr bool shares_starts = same_starts(table_of<A>, ADim, table_of<B>, BDim);
 
+/// Stays negative in a sum over all dimensions.
+inline constexpr index_t no_slot = INT32_MIN / max_factors;
+
 template <typename Encoding, index_t Dim, typename Ks = iota<table_of<Encoding>.span(Dim).size>>
 struct span_of;
 template <typename Encoding, index_t Dim, index_t... Ks>
@@ -130,37 +133,39 @@ struct span_of<Encoding, Dim, sequence<Ks...>> {
     template <index_t... Digits>
     using index = owned_index<Encoding, Dim, Digits...>;
 
-    /// Stays negative in a sum over all dimensions.
-    static constexpr index_t no_slot = INT32_MIN / max_factors;
-
     /// The part of the buffer slot that an index of this span contributes.
-    template <index_t... Digits>
-        requires(sizeof...(Digits) == sizeof...(Ks))
-    CK_TILE_HOST_DEVICE static constexpr index_t slot_of(tile_distributed_index<Digits...>) {
-        return ((0 <= Digits && Digits < number<lengths.at[Ks]>::value) && ...)
-                   ? ((Digits * number<steps.at[Ks]>::value) + ... + 0)
+    CK_TILE_HOST_DEVICE static constexpr index_t slot_of(decltype(Ks)... digits) {
+        return ((0 <= digits && digits < number<lengths.at[Ks]>::value) && ...)
+                   ? ((digits * number<steps.at[Ks]>::value) + ... + 0)
                    : no_slot;
     }
-    template <typename From, index_t FromDim, index_t... Digits>
-    CK_TILE_HOST_DEVICE static constexpr index_t slot_of(owned_index<From, FromDim, Digits...>) {
-        constexpr index_t own =
-            span_of<From, FromDim>::slot_of(tile_distributed_index<Digits...>{});
-        if constexpr (std::is_same_v<From, Encoding> && FromDim == Dim) {
-            return own;
-        } else {
-            static_assert(check_sweep_owners<shares_starts<From, FromDim, Encoding, Dim>, FromDim,
-                                             Dim, From, Encoding>::checked);
-            constexpr index_t x = table_of<From>.x_of_slot(own, FromDim);
-            constexpr index_t slot = table_of<Encoding>.slot_of_x(x, Dim);
-            constexpr bool is_held = table_of<Encoding>.x_of_slot(slot, Dim) == x;
-            return is_held || !shares_starts<From, FromDim, Encoding, Dim> ? slot : no_slot;
-        }
-    }
-    template <typename Other>
-    CK_TILE_HOST_DEVICE static constexpr index_t slot_of(Other) {
-        return no_slot;
-    }
 };
+
+/// What an Index of any kind contributes to a slot. A sweep asks for each of its elements, and
+/// variables are cheaper to instantiate than functions.
+template <typename Encoding, index_t Dim, typename Index>
+inline constexpr index_t slot_part = no_slot;
+template <typename Encoding, index_t Dim, index_t... Digits>
+    requires(sizeof...(Digits) == span_of<Encoding, Dim>::lengths.size)
+inline constexpr index_t slot_part<Encoding, Dim, tile_distributed_index<Digits...>> =
+    span_of<Encoding, Dim>::slot_of(Digits...);
+template <typename Encoding, index_t Dim, index_t... Digits>
+inline constexpr index_t slot_part<Encoding, Dim, owned_index<Encoding, Dim, Digits...>> =
+    span_of<Encoding, Dim>::slot_of(Digits...);
+
+/// The part for the element that contributes `Own` in a dimension of another encoding.
+template <typename Encoding, index_t Dim, typename From, index_t FromDim, index_t Own>
+CK_TILE_HOST_DEVICE constexpr index_t foreign_slot_part() {
+    static_assert(check_sweep_owners<shares_starts<From, FromDim, Encoding, Dim>, FromDim, Dim,
+                                     From, Encoding>::checked);
+    constexpr index_t x = table_of<From>.x_of_slot(Own, FromDim);
+    constexpr index_t slot = table_of<Encoding>.slot_of_x(x, Dim);
+    constexpr bool is_held = table_of<Encoding>.x_of_slot(slot, Dim) == x;
+    return is_held || !shares_starts<From, FromDim, Encoding, Dim> ? slot : no_slot;
+}
+template <typename Encoding, index_t Dim, typename From, index_t FromDim, index_t... Digits>
+inline constexpr index_t slot_part<Encoding, Dim, owned_index<From, FromDim, Digits...>> =
+    foreign_slot_part<Encoding, Dim, From, FromDim, span_of<From, FromDim>::slot_of(Digits...)>();
 
 /// Adds one factor's share of the thread part.
 template <index_t Dim, index_t P, index_t Step, index_t Length, index_t Weight, bool Leading>
@@ -292,10 +297,12 @@ struct slot_of_index {
 template <typename Encoding, typename... Indices, index_t... Dims>
     requires(sizeof...(Indices) == sizeof...(Dims))
 struct slot_of_index<Encoding, tuple<Indices...>, sequence<Dims...>> {
-    static constexpr index_t slot = (span_of<Encoding, Dims>::slot_of(Indices{}) + ... + 0);
+    static constexpr index_t slot = (slot_part<Encoding, Dims, remove_cvref_t<Indices>> + ... + 0);
     static_assert(
-        check_tile_index<(slot >= 0), tuple<Indices...>,
-                         tuple<typename span_of<Encoding, Dims>::plain_type...>>::checked);
+        std::conditional_t<
+            (slot >= 0), rule,
+            check_tile_index<false, tuple<Indices...>,
+                             tuple<typename span_of<Encoding, Dims>::plain_type...>>>::checked);
     static constexpr index_t value = slot < 0 ? 0 : slot;
 };
 

@@ -128,13 +128,13 @@ struct static_distributed_tensor {
 
     /// `Index` is a tuple with one tile_distributed_index per dimension.
     template <typename Index>
-    CK_TILE_HOST_DEVICE constexpr const DataType& operator[](Index) const {
+    CK_TILE_HOST_DEVICE CK_TILE_FORCE_INLINE constexpr const DataType& operator[](Index) const {
         constexpr index_t slot = detail::slot_of_index<encoding, Index>::value;
         CK_TILE_DETAIL_CHECK(use_registers(thread_buf_.data + slot, 1, sizeof(DataType)));
         return thread_buf_.data[slot];
     }
     template <typename Index>
-    CK_TILE_HOST_DEVICE constexpr DataType& operator()(Index) {
+    CK_TILE_HOST_DEVICE CK_TILE_FORCE_INLINE constexpr DataType& operator()(Index) {
         constexpr index_t slot = detail::slot_of_index<encoding, Index>::value;
         CK_TILE_DETAIL_CHECK(use_registers(thread_buf_.data + slot, 1, sizeof(DataType)));
         return thread_buf_.data[slot];
