@@ -1,7 +1,7 @@
 // The job's shape is m, n and k, and its order says which of A and B are column-major.
-#include "ck_tile/ops/gemm.hpp"
-#include "job.hpp"
 #include "tutorial/gemm.hpp"
+#include "ck_tile/ops/gemm/variants.hpp"
+#include "job.hpp"
 
 namespace bench {
 namespace {
@@ -27,25 +27,49 @@ struct IsProduct {
     }
 };
 
-template <typename T, typename C>
-void run(const job& j, bool verifies) {
+template <typename T>
+gemm_args<T, bf16_t> arguments(const job& j) {
     const auto layout = [&](int i) {
         return j.order[i] != 0 ? matrix_layout::column_major : matrix_layout::row_major;
     };
-    const gemm_args<T, C> args{{static_cast<const T*>(j.a), layout(0)},
-                               {static_cast<const T*>(j.b), layout(1)},
-                               {static_cast<C*>(j.y)},
-                               j.shape[0],
-                               j.shape[1],
-                               j.shape[2]};
-    const auto launch = [&] { gemm(args, nullptr, {j.workspace, j.workspace_bytes}); };
+    return {{static_cast<const T*>(j.a), layout(0)},
+            {static_cast<const T*>(j.b), layout(1)},
+            {static_cast<bf16_t*>(j.y)},
+            j.shape[0],
+            j.shape[1],
+            j.shape[2]};
+}
+
+template <typename T>
+void run(const job& j, bool verifies) {
+    const auto args = arguments<T>(j);
+    const device_workspace workspace{j.workspace, j.workspace_bytes};
+    const auto launch = [&] {
+        if (j.variant == 0) {
+            gemm(args, nullptr, workspace);
+        } else {
+            gemm_with(gemm_variants(args).at(j.variant - 1), args, nullptr, workspace);
+        }
+    };
     checked<IsProduct<T>>(verifies, launch, args.c.data, args.m * args.n, j);
 }
 
+bool is_fp8(const job& j) { return std::string_view(j.type) == "fp8"; }
+
 } // namespace
 
-void run_gemm(const job& j, bool verifies) {
-    (std::string_view(j.type) == "fp8" ? run<fp8_t, bf16_t> : run<bf16_t, bf16_t>)(j, verifies);
+void run_gemm(const job& j, bool verifies) { (is_fp8(j) ? run<fp8_t> : run<bf16_t>)(j, verifies); }
+
+std::string list_gemm_variants(const job& j) {
+    using std::to_string;
+    std::string lines;
+    for (const gemm_variant& v :
+         is_fp8(j) ? gemm_variants(arguments<fp8_t>(j)) : gemm_variants(arguments<bf16_t>(j))) {
+        lines += v.pipeline + (" " + to_string(v.tile_m)) + "x" + to_string(v.tile_n);
+        lines += v.split_k > 1 ? ", split " + to_string(v.split_k) : "";
+        lines += v.is_chosen ? "\t1\n" : "\t0\n";
+    }
+    return lines;
 }
 
 void run_tutorial_gemm(const job& j, bool verifies) {

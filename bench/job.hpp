@@ -5,6 +5,7 @@
 #include "ck_tile/host/launch_tiles.hpp"
 
 #include <stdexcept>
+#include <string>
 #include <string_view>
 
 namespace bench {
@@ -21,6 +22,7 @@ struct job {
     index_t rank;
     long_index_t shape[8];
     index_t order[8];
+    index_t variant; ///< Of a GEMM: one of gemm_variants, counted from 1, or 0 for the rule.
 
     bool is(std::string_view name) const { return name == op; }
     long_index_t count() const {
@@ -38,6 +40,9 @@ void run_tutorial_gemm(const job&, bool verifies);
 void run_move(const job&, bool verifies);
 void run_permute(const job&, bool verifies);
 void run_rows(const job&, bool verifies);
+
+/// One line for each of gemm_variants: its name, a tab, and 1 if the rule chose it or else 0.
+std::string list_gemm_variants(const job&);
 
 /// Calls Body{}(i, args...) for each i below `count`, one thread each.
 template <typename Body>

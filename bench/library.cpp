@@ -56,6 +56,10 @@ const char* device_name(char* name, std::size_t size) {
     });
 }
 
+const char* list_variants(const job* j, char* text, std::size_t size) {
+    return guarded([&] { list_gemm_variants(*j).copy(text, size - 1); });
+}
+
 const char* allocate_random(void** data, std::size_t bytes, const char* type, std::uint64_t seed) {
     return guarded([&] {
         hip_check_error(hipMalloc(data, bytes), "cannot allocate device memory");

@@ -102,6 +102,17 @@ def listed_cases(path: Path) -> list[Case]:
         ]
 
 
+def variant_cases() -> list[Case]:
+    """GEMMs from a few rows to many, on which each of the tiles should win somewhere."""
+    draw = random.Random("variants")
+    cases = []
+    for i in range(SWEEP_CASES):
+        m = round(2 ** draw.uniform(0, 14))
+        n, k = (16 * round(2 ** draw.uniform(4, 10)) for _ in "nk")
+        cases.append(Case("gemm", f"{'fp8' if i % 5 == 4 else 'bf16'} {m}x{n}x{k}"))
+    return cases
+
+
 def random_cases(op: str) -> list[Case]:
     """Just over 256 MiB each. Lengths are log-uniform: rows from 1 to 2^22, and for a permutation
     of rank 3 to 6, shares of the size. A GEMM's are multiples of 8 from 256 to 16384."""

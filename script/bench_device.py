@@ -25,6 +25,7 @@ class Job(ctypes.Structure):
         ("rank", ctypes.c_int32),
         ("shape", ctypes.c_int64 * 8),
         ("order", ctypes.c_int32 * 8),
+        ("variant", ctypes.c_int32),
     )
 
 
@@ -60,6 +61,13 @@ class Device:
         text = ctypes.create_string_buffer(256)
         self.call("device_name", text, len(text))
         return text.value.decode()
+
+    def variants(self, job: Job) -> dict[str, bool]:
+        """The names of a GEMM's kernels, and whether the rule chose each."""
+        text = ctypes.create_string_buffer(4096)
+        self.call("list_variants", ctypes.byref(job), text, len(text))
+        fields = (line.split("\t") for line in text.value.decode().splitlines())
+        return {name: chosen == "1" for name, chosen in fields}
 
     @contextmanager
     def random_buffer(self, size: int, kind: str, seed: int) -> Iterator[ctypes.c_void_p]:

@@ -5,6 +5,7 @@ endforeach()
 
 add_test(NAME script/check_layers
          COMMAND python3 "${CMAKE_CURRENT_SOURCE_DIR}/script/test_check_layers.py")
+add_test(NAME script/report COMMAND python3 "${CMAKE_CURRENT_SOURCE_DIR}/script/test_report.py")
 
 # Tests that only run the compiler carry the label `compile`.
 set(check ${ck_tile_check_command} "-I${PROJECT_SOURCE_DIR}/include" "-I${PROJECT_SOURCE_DIR}/example"

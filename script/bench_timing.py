@@ -1,0 +1,56 @@
+"""How script/bench sets up a case and times its launches side by side."""
+
+import ctypes
+import statistics
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+
+from bench_cases import Case
+from bench_device import Device, Job, Launch
+
+CEILING_BYTES = 512 << 20
+REPEATS = 10
+
+
+@dataclass
+class Setup:
+    """A case's buffers on the device, and the copies that give the ceiling."""
+
+    device: Device
+    job: Job
+    ceilings: dict[str, Launch]
+
+    def checked_launch(self, variant: int = 0) -> Launch:
+        """Checks our result once, and returns the launch. Variants count from 1."""
+        job = Job.from_buffer_copy(self.job)
+        job.variant = variant
+        self.device.call("verify", ctypes.byref(job))
+        return lambda: self.device.call("launch", ctypes.byref(job))
+
+    def median_seconds(self, launches: dict[str, Launch], rounds: int) -> dict[str, float]:
+        """The launches take turns, so that a drifting clock treats them alike."""
+        times: dict[str, list[float]] = {name: [] for name in launches}
+        for _ in range(rounds):
+            for name, launch in launches.items():
+                # The GPU stays busy while Python queues the launches, so no one pays for Python.
+                for _ in range(4):
+                    self.ceilings["kernel"]()
+                times[name].append(self.device.seconds(launch, REPEATS))
+        return {name: statistics.median(values) for name, values in times.items()}
+
+
+@contextmanager
+def set_up(device: Device, case: Case) -> Iterator[Setup]:
+    with ExitStack() as stack:
+        *buffers, source, target = (
+            stack.enter_context(device.random_buffer(size, case.type, seed))
+            for seed, size in enumerate([*case.buffer_bytes, CEILING_BYTES, CEILING_BYTES])
+        )
+        names = case.op.encode(), case.type.encode()
+        job = Job(*names, *buffers, case.buffer_bytes[3], len(case.shape), case.shape, case.order)
+        ceilings: dict[str, Launch] = {
+            "kernel": lambda: device.call("plain_copy", target, source, CEILING_BYTES),
+            "memcpy": lambda: device.call("runtime_copy", target, source, CEILING_BYTES),
+        }
+        yield Setup(device, job, ceilings)
