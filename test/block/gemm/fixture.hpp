@@ -54,6 +54,29 @@ CK_TILE_DEVICE void fill_window(const Window& window, const T* from) {
     }
 }
 
+template <typename Atom>
+struct OneWarp {
+    template <typename A, typename B>
+    CK_TILE_DEVICE void operator()(A* a, B* b, typename Atom::CDataType* c) const {
+        store_tile(dense<typename Atom::CWarpDstr>(c),
+                   Atom{}(load_tile(dense<typename Atom::AWarpDstr>(a)),
+                          load_tile(dense<typename Atom::BWarpDstr>(b))));
+    }
+};
+
+/// Returns whether one warp gets the right product from the warp GEMM.
+template <typename Atom>
+bool multiplies() {
+    const auto a = small_integers<typename Atom::ADataType>(Atom::kM * Atom::kK, 1);
+    const auto b = small_integers<typename Atom::BDataType>(Atom::kN * Atom::kK, 2);
+    const DeviceVector x(a);
+    const DeviceVector y(b);
+    const DeviceVector<typename Atom::CDataType> c(Atom::kM * Atom::kN, -1);
+    run_warps<OneWarp<Atom>>(1, x.data(), y.data(), c.data());
+    const auto found = c.read();
+    return std::vector<float>(found.begin(), found.end()) == product(a, b, Atom::kK);
+}
+
 /// Runs one block, with launch bounds that leave room for the accumulators.
 template <typename Kernel, index_t Threads = 4 * get_warp_size(), typename... Args>
 void run_block(Args... args) {

@@ -8,27 +8,6 @@ namespace {
 
 using BlockGemmTest = DeviceTest;
 
-template <typename Atom>
-struct OneWarp {
-    template <typename A, typename B>
-    CK_TILE_DEVICE void operator()(A* a, B* b, float* c) const {
-        store_tile(dense<typename Atom::CWarpDstr>(c),
-                   Atom{}(load_tile(dense<typename Atom::AWarpDstr>(a)),
-                          load_tile(dense<typename Atom::BWarpDstr>(b))));
-    }
-};
-
-template <typename Atom>
-bool multiplies() {
-    const auto a = small_integers<typename Atom::ADataType>(Atom::kM * Atom::kK, 1);
-    const auto b = small_integers<typename Atom::BDataType>(Atom::kN * Atom::kK, 2);
-    const DeviceVector x(a);
-    const DeviceVector y(b);
-    const DeviceVector<float> c(Atom::kM * Atom::kN, -1);
-    run_warps<OneWarp<Atom>>(1, x.data(), y.data(), c.data());
-    return c.read() == product(a, b, Atom::kK);
-}
-
 /// The instruction of one atom under the encoding of another's C.
 struct Mismatched : detail::mfma_atom<fp16_t, fp16_t, 32, 8, false, false> {
     using CWarpDstrEncoding = WarpGemmMfmaF16F16F32M32N32K8SwizzleA::CWarpDstrEncoding;

@@ -8,7 +8,8 @@ namespace ck_tile::test {
 namespace {
 
 using GemmShapes = DeviceTest;
-constexpr bool has_matrix_cores = detail::arch::has_mma || detail::arch::prefers_mfma;
+constexpr bool has_matrix_cores =
+    detail::arch::has_mma || detail::arch::prefers_mfma || detail::arch::prefers_wmma;
 
 /// Sums a * b three times: with both in LDS along k, with A in registers and B column-major, and
 /// with both transposed. Where B is too narrow to lie the other way round, it lies along k.

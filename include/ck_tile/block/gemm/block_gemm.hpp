@@ -1,5 +1,5 @@
-// C (M x N) += A (M x K) * B (N x K)^T, by the warps of a block. C is a tile of floats. A and B are
-// each an lds_tile, a window or a tile.
+// C (M x N) += A (M x K) * B (N x K)^T, by the warps of a block. C is a tile of floats, or of int32
+// for int8. A and B are each an lds_tile, a window or a tile.
 #pragma once
 
 #include "ck_tile/block/gemm/gemm_choice.hpp"
@@ -21,7 +21,8 @@ class BlockGemm {
     using BSide = detail::gemm_side<Atom, false, N, MWarp, NWarp>;
     using Warpgroups = detail::warpgroup_gemm<T, M, N, MWarp, NWarp>;
 
-    static constexpr bool has_warpgroups = detail::arch::has_warpgroups && MWarp * NWarp % 4 == 0;
+    static constexpr bool has_warpgroups =
+        detail::arch::has_warpgroups && !std::is_integral_v<T> && MWarp * NWarp % 4 == 0;
     template <typename B>
     static constexpr bool is_wgmma = has_warpgroups && ASide::is_mma && MWarp % 4 == 0 &&
                                      detail::wgmma_reads<detail::operand_t<B>>();
@@ -35,7 +36,7 @@ class BlockGemm {
     template <index_t K>
     using BDistribution = tile_distribution<typename BSide::template Encoding<K>>;
     using CDistribution = tile_distribution<detail::sums_encoding<Atom, ASide, BSide>>;
-    using CTile = static_distributed_tensor<float, CDistribution>;
+    using CTile = static_distributed_tensor<typename Atom::CDataType, CDistribution>;
 
     /// Whether start() on operands of these types returns before it has finished.
     template <typename A, typename B>
@@ -177,9 +178,8 @@ class BlockGemm {
     template <index_t First, typename A, typename B, index_t... Later>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void
     by_warps(CTile& c, const A& a, const B& b, detail::call_site site, sequence<Later...>) {
-        if constexpr (std::is_same_v<Atom, WarpGemmFma<T>> && !detail::tile<A> &&
-                      !detail::tile<B>) {
-            // Unrolled, its thousands of instructions would take minutes to compile.
+        if constexpr (detail::holds_rows_of_b<Atom> && !detail::tile<A> && !detail::tile<B>) {
+            // Unrolled, this would spill, and with FMAs take minutes to compile.
             CK_TILE_NO_UNROLL
             for (index_t i = First; i <= First + index_t{sizeof...(Later)}; ++i) {
                 one_step(c, AReader<A>::read(a, i, site), BReader<B>::read(b, i, site), site);

@@ -47,8 +47,8 @@ struct BlockGemmDefaultPolicy {
         using Warps = typename Problem::BlockGemmShape::BlockWarps;
         using Tile = typename Problem::BlockGemmShape::WarpTile;
         if constexpr (get_warp_size() == 64) {
-            using Atom =
-                WarpGemmDispatcher<A, B, float, Tile::at(0), Tile::at(1), Tile::at(2), true>;
+            using Atom = WarpGemmDispatcher<A, B, detail::sum_of<A>, Tile::at(0), Tile::at(1),
+                                            Tile::at(2), true>;
             return BlockGemmCustomPolicy<A, B, float, Warps,
                                          Atom>::template GetWarpGemmMWarpNWarp<Problem>();
         } else {
@@ -66,7 +66,8 @@ struct block_gemm_of {
     using type = BlockGemm<remove_cvref_t<decltype(choice[number<0>{}])>,
                            Problem::BlockGemmShape::kM, Problem::BlockGemmShape::kN,
                            index_t{choice[number<1>{}]}, index_t{choice[number<2>{}]}>;
-    static_assert(std::is_same_v<typename Problem::CDataType, float>, "a block GEMM sums in float");
+    static_assert(std::is_same_v<typename Problem::CDataType, typename type::WarpGemm::CDataType>,
+                  "a block GEMM sums in float, or for int8 in int32");
     static_assert(type::kBlockSize == Problem::kBlockSize,
                   "the block size must be the policy's warps times the warp size");
 };

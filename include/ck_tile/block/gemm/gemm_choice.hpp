@@ -3,6 +3,7 @@
 
 #include "ck_tile/block/gemm/gemm_rules.hpp"
 #include "ck_tile/block/gemm/warp_gemm_fma.hpp"
+#include "ck_tile/block/gemm/warp_gemm_wmma.hpp"
 
 namespace ck_tile {
 
@@ -10,16 +11,26 @@ namespace ck_tile {
 template <typename T>
 using DefaultWarpGemm = std::conditional_t<
     detail::arch::has_mma && detail::narrow_float<T>, WarpGemmMma<T>,
-    std::conditional_t<detail::arch::prefers_mfma && detail::narrow_float<T>,
-                       WarpGemmMfma<T, T, 32, 32 / sizeof(T), true, true>, WarpGemmFma<T>>>;
+    std::conditional_t<detail::arch::prefers_mfma && detail::are_amd_inputs<T>,
+                       WarpGemmMfma<T, T, 32, 32 / sizeof(T), true, true>,
+                       std::conditional_t<detail::arch::prefers_wmma && detail::are_amd_inputs<T>,
+                                          WarpGemmWmma<T>, WarpGemmFma<T>>>>;
 
 namespace detail {
+
+/// Whether each lane holds whole rows of B. Two steps of them would not fit in its registers.
+template <typename Atom>
+inline constexpr bool holds_rows_of_b = false;
+template <typename T>
+inline constexpr bool holds_rows_of_b<WarpGemmFma<T>> = true;
+template <typename A, typename B>
+inline constexpr bool holds_rows_of_b<WarpGemm<wmma_atom<A, B, true>>> = true;
 
 /// For the shapes that DefaultWarpGemm does not divide. Its C is laid out as its A too.
 template <typename T>
 using small_warp_gemm = std::conditional_t<
     arch::has_mma && narrow_float<T>, WarpGemmMma<T, 8>,
-    std::conditional_t<arch::prefers_mfma && narrow_float<T>,
+    std::conditional_t<arch::prefers_mfma && are_amd_inputs<T>,
                        WarpGemmMfma<T, T, 16, 32 / sizeof(T), true>, WarpGemmFma<T>>>;
 
 /// Returns the NWarp of the best grid of warps that divides m x n, or 0 if none does. Only `wanted`

@@ -22,7 +22,7 @@ struct check_gemm_threads : rule {
 template <index_t M, index_t N, typename Given>
 struct wrong_gemm_accumulator : rule {
     static_assert(dependent_false<Given>,
-                  "a block GEMM adds to its own CTile of M x N floats, which must not be const: "
+                  "a block GEMM adds to its own CTile of M x N sums, which must not be const: "
                   "make it with MakeCBlockTile()");
 };
 template <typename Given>

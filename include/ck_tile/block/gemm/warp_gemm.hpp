@@ -5,17 +5,24 @@
 #include "ck_tile/core/arch/matrix.hpp"
 
 namespace ck_tile {
+namespace detail {
+
+/// The type in which products of T are summed.
+template <typename T>
+using sum_of = std::conditional_t<std::is_same_v<T, std::int8_t>, std::int32_t, float>;
+
+} // namespace detail
 
 /// `Atom` has the element types, the encodings, and multiply(c, a, b, site) on a lane's elements.
 template <typename Atom>
 struct WarpGemm : Atom {
-    using CDataType = float;
+    using CDataType = detail::sum_of<typename Atom::ADataType>;
     using AWarpDstr = tile_distribution<typename Atom::AWarpDstrEncoding>;
     using BWarpDstr = tile_distribution<typename Atom::BWarpDstrEncoding>;
     using CWarpDstr = tile_distribution<typename Atom::CWarpDstrEncoding>;
     using AWarpTensor = static_distributed_tensor<typename Atom::ADataType, AWarpDstr>;
     using BWarpTensor = static_distributed_tensor<typename Atom::BDataType, BWarpDstr>;
-    using CWarpTensor = static_distributed_tensor<float, CWarpDstr>;
+    using CWarpTensor = static_distributed_tensor<CDataType, CWarpDstr>;
 
     static constexpr index_t kM =
         detail::table_of<typename Atom::AWarpDstrEncoding>.x_lengths.at[0];
@@ -43,6 +50,24 @@ namespace detail {
 template <typename A, typename B>
 inline constexpr bool are_gemm_inputs =
     narrow_float<A> && narrow_float<B> && (std::is_same_v<A, B> || sizeof(A) + sizeof(B) == 2);
+
+/// AMD's instructions take int8 as well.
+template <typename A, typename B = A>
+inline constexpr bool are_amd_inputs =
+    are_gemm_inputs<A, B> || (std::is_same_v<A, std::int8_t> && std::is_same_v<B, std::int8_t>);
+
+/// Adds the products of the elements to `sum`, one after another. Integers wrap round, as they do
+/// in the matrix instructions.
+template <typename Sum, index_t N>
+CK_TILE_DEVICE CK_TILE_FORCE_INLINE void add_products(Sum& sum, const thread_buffer<Sum, N>& a,
+                                                      const thread_buffer<Sum, N>& b) {
+    using Term = std::conditional_t<std::is_integral_v<Sum>, std::uint32_t, Sum>;
+    CK_TILE_UNROLL
+    for (index_t k = 0; k < N; ++k) {
+        sum = static_cast<Sum>(static_cast<Term>(sum) +
+                               static_cast<Term>(a[k]) * static_cast<Term>(b[k]));
+    }
+}
 
 /// The 16-bit type in which 8-bit floats go to a chip that has no instruction for them. Each of
 /// their values is a normal number of it, so it does not matter whether the chip flushes

@@ -18,14 +18,12 @@ struct fma_atom {
     using CWarpDstrEncoding =
         tile_encoding<tile_dim<by::lane<get_warp_size()>>, tile_dim<by::step<columns>>>;
 
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void multiply(float* c, const T* a, const T* b,
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void multiply(sum_of<T>* c, const T* a, const T* b,
                                                              call_site) {
-        const auto row = converted<float, depth>(a);
+        const auto row = converted<sum_of<T>, depth>(a);
         CK_TILE_UNROLL
         for (index_t n = 0; n < columns; ++n) {
-            const auto column = converted<float, depth>(b + n * depth);
-            c[n] = c[n] + row[0] * column[0] + row[1] * column[1] + row[2] * column[2] +
-                   row[3] * column[3];
+            add_products(c[n], row, converted<sum_of<T>, depth>(b + n * depth));
         }
     }
 };

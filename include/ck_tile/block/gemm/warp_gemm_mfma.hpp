@@ -7,40 +7,54 @@ namespace ck_tile {
 namespace detail {
 
 /// The same product by shuffles, for a warp of 64 lanes that has no MFMA.
-template <index_t Size, typename T>
-CK_TILE_DEVICE void mfma_by_shuffles(float* c, const T* a, const T* b, call_site site) {
+template <index_t Size, typename Sum, typename T>
+CK_TILE_DEVICE void mfma_by_shuffles(Sum* c, const T* a, const T* b, call_site site) {
     const auto ours = converted<T, 4>(a), theirs = converted<T, 4>(b);
     const index_t lane = get_lane_id();
     CK_TILE_NO_UNROLL
     for (index_t first = 0; first < 64; first += Size) {
-        const auto column = converted<float>(warp_shuffle(theirs, first + lane % Size, site));
+        const auto column = converted<Sum>(warp_shuffle(theirs, first + lane % Size, site));
         CK_TILE_UNROLL
         for (index_t i = 0; i < Size * Size / 64; ++i) {
-            const auto row = converted<float>(
-                warp_shuffle(ours, first + i / 4 * 8 + lane / Size * 4 + i % 4, site));
-            c[i] +=
-                row[0] * column[0] + row[1] * column[1] + row[2] * column[2] + row[3] * column[3];
+            const index_t row = first + i / 4 * 8 + lane / Size * 4 + i % 4;
+            add_products(c[i], converted<Sum>(warp_shuffle(ours, row, site)), column);
         }
     }
 }
 
-/// Runs through the Count elements of each lane.
+/// The elements that a lane brings to the deepest MFMA which divides its Count, or 0 if the chip
+/// has none for these types.
+template <index_t Count, typename A, typename B, index_t Bytes = 32>
+CK_TILE_HOST_DEVICE constexpr index_t deepest_mfma() {
+    if constexpr (arch::has_mfma<A, Bytes> && arch::has_mfma<B, Bytes> &&
+                  Count * sizeof(A) % Bytes == 0) {
+        return Bytes / sizeof(A);
+    } else if constexpr (Bytes > 4) {
+        return deepest_mfma<Count, A, B, Bytes / 2>();
+    } else {
+        return 0;
+    }
+}
+
+/// Runs through the Count elements of each lane. However they are cut into instructions, the same k
+/// meet in a and in b, so the encodings do not depend on the chip.
 template <index_t Size, index_t Count, typename A, typename B>
-CK_TILE_DEVICE CK_TILE_FORCE_INLINE void mfma_steps(float* c, const A* a, const B* b,
+CK_TILE_DEVICE CK_TILE_FORCE_INLINE void mfma_steps(sum_of<A>* c, const A* a, const B* b,
                                                     call_site site) {
-    constexpr bool is_native = arch::has_mfma<A> && arch::has_mfma<B>;
-    if constexpr (sizeof(A) == 1 && !is_native) {
+    constexpr index_t per_lane = deepest_mfma<Count, A, B>();
+    if constexpr (per_lane != 0) {
+        CK_TILE_UNROLL
+        for (index_t i = 0; i < Count; i += per_lane) {
+            arch::mfma<Size, per_lane>(c, a + i, b + i, site);
+        }
+    } else if constexpr (sizeof(A) == 1 && narrow_float<A>) {
         using Wide = widened_input<A, B>;
         mfma_steps<Size, Count>(c, converted<Wide, Count>(a).data, converted<Wide, Count>(b).data,
                                 site);
     } else {
         CK_TILE_UNROLL
-        for (index_t i = 0; i < Count; i += 8 / sizeof(A)) {
-            if constexpr (is_native) {
-                arch::mfma<Size>(c, a + i, b + i, site);
-            } else {
-                mfma_by_shuffles<Size>(c, a + i, b + i, site);
-            }
+        for (index_t i = 0; i < Count; i += 4) {
+            mfma_by_shuffles<Size>(c, a + i, b + i, site);
         }
     }
 }
@@ -48,7 +62,7 @@ CK_TILE_DEVICE CK_TILE_FORCE_INLINE void mfma_steps(float* c, const A* a, const 
 template <typename A, typename B, index_t Size, index_t K, bool TransposeC, bool Swizzle>
 struct mfma_atom {
     static constexpr index_t groups = 64 / Size, per_lane = K / groups;
-    static_assert(are_gemm_inputs<A, B>, "an MFMA takes fp16, bf16, or two 8-bit floats");
+    static_assert(are_amd_inputs<A, B>, "an MFMA takes fp16, bf16, int8, or two 8-bit floats");
     static_assert((Size == 16 || Size == 32) && K > 0 && K * sizeof(A) % (8 * groups) == 0,
                   "an MFMA is 32 x 32 over a multiple of 16 bytes of k, or 16 x 16 over one of 32");
     static_assert(!Swizzle || Size == 32, "only the 32 x 32 MFMA has a swizzled form");
@@ -79,7 +93,7 @@ struct mfma_atom {
         tile_distribution_encoding<sequence<>, tuple<runs, sequence<Size>>, tuple<sequence<1, 2>>,
                                    tuple<sequence<1, 0>>, sequence<1, 1>, sequence<0, 2>>>;
 
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void multiply(float* c, const A* a, const B* b,
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void multiply(sum_of<A>* c, const A* a, const B* b,
                                                              call_site site) {
         static_assert(check_lanes_of<plain>::checked);
         if constexpr (TransposeC) {
@@ -93,7 +107,8 @@ struct mfma_atom {
 template <typename A, typename B, typename C, index_t M, index_t N, index_t K, bool TransposeC,
           bool SwizzleA>
 struct mfma_choice {
-    static_assert(std::is_same_v<C, float> && M == N, "an MFMA is square, and sums in float");
+    static_assert(std::is_same_v<C, sum_of<A>> && M == N,
+                  "an MFMA is square, and sums in float, or for int8 in int32");
     static_assert(!(TransposeC && SwizzleA), "with a transposed C, it is B that can be swizzled");
     using type = WarpGemm<mfma_atom<A, B, M, K, TransposeC, SwizzleA>>;
 };

@@ -11,8 +11,10 @@
 
 #if CK_TILE_BACKEND_EMULATOR && !CK_TILE_DETAIL_NVIDIA_LAYER
 #include "ck_tile/emulator/mfma.hpp"
+#include "ck_tile/emulator/wmma.hpp"
 #elif CK_TILE_BACKEND_AMD
 #include "ck_tile/core/arch/amd/mfma.hpp"
+#include "ck_tile/core/arch/amd/wmma.hpp"
 #endif
 
 namespace ck_tile::detail::arch {
@@ -21,11 +23,16 @@ using ptx::ldmatrix;
 using ptx::mma;
 
 #if CK_TILE_DETAIL_NVIDIA_LAYER
-inline constexpr bool prefers_mfma = false;
-template <typename T>
+inline constexpr bool prefers_mfma = false, prefers_wmma = false;
+template <typename T, index_t Bytes = 8>
 inline constexpr bool has_mfma = false;
-template <index_t Size, typename A, typename B>
-CK_TILE_DEVICE_EXTERN void mfma(float*, const A*, const B*, call_site);
+template <index_t Size, index_t PerLane, typename Sum, typename A, typename B>
+CK_TILE_DEVICE_EXTERN void mfma(Sum*, const A*, const B*, call_site);
+inline constexpr index_t wmma_per_lane = 0;
+template <typename T>
+inline constexpr bool has_wmma = false;
+template <typename Sum, typename A, typename B>
+CK_TILE_DEVICE_EXTERN void wmma(Sum*, const A*, const B*, call_site);
 template <index_t Mask>
 CK_TILE_DEVICE_EXTERN std::uint32_t quad_xor(std::uint32_t, call_site);
 CK_TILE_DEVICE_EXTERN std::uint32_t pick_bytes(std::uint32_t, std::uint32_t, std::uint32_t);
@@ -39,10 +46,13 @@ CK_TILE_HOST_DEVICE constexpr index_t swizzle_key(index_t row) {
     return RowBytes == 128 ? row & 7 : RowBytes == 64 ? row >> 1 & 3 : row >> 2 & 1;
 }
 #else
-inline constexpr bool prefers_mfma = is_gfx9;
+inline constexpr bool prefers_mfma = is_gfx9, prefers_wmma = !is_gfx9;
 using amd::has_mfma;
+using amd::has_wmma;
 using amd::mfma;
 using amd::pick_bytes;
+using amd::wmma;
+using amd::wmma_per_lane;
 
 /// Returns the value of lane (own xor Mask) of the same quad.
 template <index_t Mask>

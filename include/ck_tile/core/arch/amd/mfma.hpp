@@ -1,69 +1,91 @@
 // The matrix instructions of gfx90a and newer. emulator/mfma.hpp has the same names.
 #pragma once
 
-#include "ck_tile/core/arch/amd/instructions.hpp"
+#include "ck_tile/core/arch/amd/matrix_operand.hpp"
 
 namespace ck_tile::detail::amd {
 
+/// Whether the chip has an MFMA to which each lane brings so many Bytes of T.
+template <typename T, index_t Bytes = 8>
+inline constexpr bool has_mfma = false;
+
+template <index_t Size, typename Sum>
+using mfma_sums = ext_vector_t<Sum, Size * Size / 64>;
+
+// Binds the 16 x 16 and the 32 x 32 instruction for A and B. Their builtins take NATIVE operands,
+// and the remaining arguments after the sums.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
+#define CK_TILE_DETAIL_BIND(A, B, SUM, NATIVE, SMALL, LARGE, ...)                                  \
+    CK_TILE_DEVICE auto llvm_mfma(const A*, const B*, operand_words<sizeof(NATIVE)> a,             \
+                                  operand_words<sizeof(NATIVE)> b, mfma_sums<16, SUM> c) {         \
+        return __builtin_amdgcn_mfma_##SMALL(bit_cast<NATIVE>(a), bit_cast<NATIVE>(b), c,          \
+                                             __VA_ARGS__);                                         \
+    }                                                                                              \
+    CK_TILE_DEVICE auto llvm_mfma(const A*, const B*, operand_words<sizeof(NATIVE)> a,             \
+                                  operand_words<sizeof(NATIVE)> b, mfma_sums<32, SUM> c) {         \
+        return __builtin_amdgcn_mfma_##LARGE(bit_cast<NATIVE>(a), bit_cast<NATIVE>(b), c,          \
+                                             __VA_ARGS__);                                         \
+    }
+#define CK_TILE_DETAIL_BIND_ALIKE(T, SUM, NATIVE, SMALL, LARGE)                                    \
+    template <>                                                                                    \
+    inline constexpr bool has_mfma<T, sizeof(NATIVE)> = true;                                      \
+    CK_TILE_DETAIL_BIND(T, T, SUM, NATIVE, SMALL, LARGE, 0, 0, 0)
+#define CK_TILE_DETAIL_BIND_BYTES(A, B)                                                            \
+    CK_TILE_DETAIL_BIND(chip_##A, chip_##B, float, long, f32_16x16x32_##A##_##B,                   \
+                        f32_32x32x16_##A##_##B, 0, 0, 0)
+// Its two formats are arguments, 0 for fp8 and 1 for bf8. 127 is the code of a scale of 1.
+#define CK_TILE_DETAIL_BIND_DEEP_BYTES(A, B)                                                       \
+    CK_TILE_DETAIL_BIND(A, B, float, int32x8_t, scale_f32_16x16x128_f8f6f4,                        \
+                        scale_f32_32x32x64_f8f6f4, std::is_same_v<A, bf8_ocp_t>,                   \
+                        std::is_same_v<B, bf8_ocp_t>, 0, 127, 0, 127)
+// NOLINTEND(bugprone-macro-parentheses)
+
+#if defined(__gfx90a__) || defined(__gfx94__)
+CK_TILE_DETAIL_BIND_ALIKE(fp16_t, float, fp16x4_t, f32_16x16x16f16, f32_32x32x8f16)
+CK_TILE_DETAIL_BIND_ALIKE(bf16_t, float, int16x4_t, f32_16x16x16bf16_1k, f32_32x32x8bf16_1k)
+#endif
+#ifdef __gfx90a__
+CK_TILE_DETAIL_BIND_ALIKE(std::int8_t, int, int, i32_16x16x16i8, i32_32x32x8i8)
+#endif
+#ifdef __gfx94__
+CK_TILE_DETAIL_BIND_ALIKE(std::int8_t, int, long, i32_16x16x32_i8, i32_32x32x16_i8)
+#endif
+
 // A generic target runs on chips with either fp8 format, so it has no fp8 instructions.
 #if defined(__gfx94__) && !defined(__gfx9_4_generic__)
-#define CK_TILE_DETAIL_MFMA_BITS 8
-#elif defined(__gfx90a__) || defined(__gfx94__)
-#define CK_TILE_DETAIL_MFMA_BITS 16
-#else
-#define CK_TILE_DETAIL_MFMA_BITS 0
+using chip_fp8 = small_float<fp8_format>;
+using chip_bf8 = small_float<bf8_format>;
+CK_TILE_DETAIL_BIND_ALIKE(chip_fp8, float, long, f32_16x16x32_fp8_fp8, f32_32x32x16_fp8_fp8)
+CK_TILE_DETAIL_BIND_ALIKE(chip_bf8, float, long, f32_16x16x32_bf8_bf8, f32_32x32x16_bf8_bf8)
+CK_TILE_DETAIL_BIND_BYTES(fp8, bf8)
+CK_TILE_DETAIL_BIND_BYTES(bf8, fp8)
 #endif
 
 #ifdef __gfx950__
-using mfma_fp8 = fp8_ocp_t;
-using mfma_bf8 = bf8_ocp_t;
-#else
-using mfma_fp8 = fp8_fnuz_t;
-using mfma_bf8 = bf8_fnuz_t;
+using native_bf16x8 = __bf16 __attribute__((ext_vector_type(8)));
+CK_TILE_DETAIL_BIND_ALIKE(fp16_t, float, fp16x8_t, f32_16x16x32_f16, f32_32x32x16_f16)
+CK_TILE_DETAIL_BIND_ALIKE(bf16_t, float, native_bf16x8, f32_16x16x32_bf16, f32_32x32x16_bf16)
+CK_TILE_DETAIL_BIND_ALIKE(std::int8_t, int, int32x4_t, i32_16x16x64_i8, i32_32x32x32_i8)
+template <>
+inline constexpr bool has_mfma<fp8_ocp_t, 32> = true;
+template <>
+inline constexpr bool has_mfma<bf8_ocp_t, 32> = true;
+CK_TILE_DETAIL_BIND_DEEP_BYTES(fp8_ocp_t, fp8_ocp_t)
+CK_TILE_DETAIL_BIND_DEEP_BYTES(fp8_ocp_t, bf8_ocp_t)
+CK_TILE_DETAIL_BIND_DEEP_BYTES(bf8_ocp_t, fp8_ocp_t)
+CK_TILE_DETAIL_BIND_DEEP_BYTES(bf8_ocp_t, bf8_ocp_t)
 #endif
-
-template <typename T>
-inline constexpr bool has_mfma =
-    sizeof(T) == 2 ? CK_TILE_DETAIL_MFMA_BITS != 0
-                   : CK_TILE_DETAIL_MFMA_BITS == 8 &&
-                         (std::is_same_v<T, mfma_fp8> || std::is_same_v<T, mfma_bf8>);
-
-#define CK_TILE_DETAIL_BIND(A, B, NATIVE, SMALL, LARGE)                                            \
-    CK_TILE_DEVICE auto llvm_mfma(const A*, const B*, u32x2 a, u32x2 b,                            \
-                                  ext_vector_t<float, 4> c) {                                      \
-        return __builtin_amdgcn_mfma_f32_16x16x##SMALL(bit_cast<NATIVE>(a), bit_cast<NATIVE>(b),   \
-                                                       c, 0, 0, 0);                                \
-    }                                                                                              \
-    CK_TILE_DEVICE auto llvm_mfma(const A*, const B*, u32x2 a, u32x2 b,                            \
-                                  ext_vector_t<float, 16> c) {                                     \
-        return __builtin_amdgcn_mfma_f32_32x32x##LARGE(bit_cast<NATIVE>(a), bit_cast<NATIVE>(b),   \
-                                                       c, 0, 0, 0);                                \
-    }
-#if CK_TILE_DETAIL_MFMA_BITS != 0
-using f16x4 = ext_vector_t<_Float16, 4>;
-using i16x4 = ext_vector_t<short, 4>;
-CK_TILE_DETAIL_BIND(fp16_t, fp16_t, f16x4, 16f16, 8f16)
-CK_TILE_DETAIL_BIND(bf16_t, bf16_t, i16x4, 16bf16_1k, 8bf16_1k)
-#endif
-#if CK_TILE_DETAIL_MFMA_BITS == 8
-CK_TILE_DETAIL_BIND(mfma_fp8, mfma_fp8, long, 32_fp8_fp8, 16_fp8_fp8)
-CK_TILE_DETAIL_BIND(mfma_fp8, mfma_bf8, long, 32_fp8_bf8, 16_fp8_bf8)
-CK_TILE_DETAIL_BIND(mfma_bf8, mfma_fp8, long, 32_bf8_fp8, 16_bf8_fp8)
-CK_TILE_DETAIL_BIND(mfma_bf8, mfma_bf8, long, 32_bf8_bf8, 16_bf8_bf8)
-#endif
+#undef CK_TILE_DETAIL_BIND_DEEP_BYTES
+#undef CK_TILE_DETAIL_BIND_BYTES
+#undef CK_TILE_DETAIL_BIND_ALIKE
 #undef CK_TILE_DETAIL_BIND
-#undef CK_TILE_DETAIL_MFMA_BITS
 
-/// One Size x Size instruction, to which each lane brings 8 bytes of a and of b.
-template <index_t Size, typename A, typename B>
-CK_TILE_DEVICE CK_TILE_FORCE_INLINE void mfma(float* c, const A* a, const B* b, call_site) {
-    // A dword at a time: clang does not see through eight bytes that are joined again.
-    std::uint32_t words[4];
-    __builtin_memcpy(words, a, 8);
-    __builtin_memcpy(words + 2, b, 8);
-    ext_vector_t<float, Size * Size / 64> sums;
+/// One Size x Size instruction, to which each lane brings PerLane elements of a and of b.
+template <index_t Size, index_t PerLane, typename Sum, typename A, typename B>
+CK_TILE_DEVICE CK_TILE_FORCE_INLINE void mfma(Sum* c, const A* a, const B* b, call_site) {
+    mfma_sums<Size, Sum> sums;
     __builtin_memcpy(&sums, c, sizeof sums);
-    sums = llvm_mfma(a, b, u32x2{words[0], words[1]}, u32x2{words[2], words[3]}, sums);
+    sums = llvm_mfma(a, b, words_of<PerLane>(a), words_of<PerLane>(b), sums);
     __builtin_memcpy(c, &sums, sizeof sums);
 }
 

@@ -102,7 +102,7 @@ C mfma_builtin(A a, B b, C c, bool broadcasts, call_site site) {
     __builtin_memcpy(static_cast<void*>(own_a), &a, sizeof a);
     __builtin_memcpy(static_cast<void*>(own_b), &b, sizeof b);
     __builtin_memcpy(sums, &c, sizeof c);
-    amd::mfma<Size, ElementA, ElementB, PerLane>(sums, own_a, own_b, site);
+    amd::mfma<Size, PerLane>(sums, own_a, own_b, site);
     __builtin_memcpy(static_cast<void*>(&c), sums, sizeof c);
     return c;
 }
@@ -131,6 +131,9 @@ C mfma_builtin(A a, B b, C c, bool broadcasts, call_site site) {
     CK_TILE_DETAIL_MFMA(f32_16x16x32_##A##_##B, 16, 8, long, ck_tile::detail::amd::chip_##A,       \
                         ck_tile::detail::amd::chip_##B, float,                                     \
                         CK_TILE_EMULATED_GFX == 942 || CK_TILE_EMULATED_GFX == 950)
+#define CK_TILE_DETAIL_MFMAS_950(LARGE, MEDIUM, T, SUM)                                            \
+    CK_TILE_DETAIL_MFMA(LARGE, 32, 16 / sizeof(T), auto, T, T, SUM, CK_TILE_EMULATED_GFX == 950)   \
+    CK_TILE_DETAIL_MFMA(MEDIUM, 16, 16 / sizeof(T), auto, T, T, SUM, CK_TILE_EMULATED_GFX == 950)
 #define CK_TILE_DETAIL_MFMA_I8(NAME, SIZE, OPERAND, EXISTS)                                        \
     CK_TILE_DETAIL_MFMA(i32_##NAME, SIZE, sizeof(OPERAND), OPERAND, std::int8_t, std::int8_t,      \
                         std::uint32_t, EXISTS)
@@ -148,6 +151,10 @@ CK_TILE_DETAIL_MFMA_I8(16x16x32_i8, 16, long,
                        CK_TILE_EMULATED_GFX == 942 || CK_TILE_EMULATED_GFX == 950)
 CK_TILE_DETAIL_MFMA_I8(32x32x8i8, 32, int, CK_TILE_EMULATED_GFX == 90)
 CK_TILE_DETAIL_MFMA_I8(16x16x16i8, 16, int, CK_TILE_EMULATED_GFX == 90)
+CK_TILE_DETAIL_MFMAS_950(f32_32x32x16_f16, f32_16x16x32_f16, ck_tile::fp16_t, float)
+CK_TILE_DETAIL_MFMAS_950(f32_32x32x16_bf16, f32_16x16x32_bf16, ck_tile::bf16_t, float)
+CK_TILE_DETAIL_MFMAS_950(i32_32x32x32_i8, i32_16x16x64_i8, std::int8_t, std::uint32_t)
+#undef CK_TILE_DETAIL_MFMAS_950
 #undef CK_TILE_DETAIL_MFMA_I8
 #undef CK_TILE_DETAIL_MFMAS_FP8
 #undef CK_TILE_DETAIL_MFMAS

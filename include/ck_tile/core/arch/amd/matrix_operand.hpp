@@ -1,0 +1,26 @@
+// A lane's share of an operand of MFMA or WMMA, as the registers that the instruction takes.
+#pragma once
+
+#include "ck_tile/core/arch/amd/instructions.hpp"
+
+namespace ck_tile::detail::amd {
+
+template <index_t Bytes>
+using operand_words = ext_vector_t<std::uint32_t, Bytes / 4>;
+
+/// Returns the Count elements. They go a dword at a time, because clang does not see through bytes
+/// that are joined again.
+template <index_t Count, typename T>
+CK_TILE_DEVICE CK_TILE_FORCE_INLINE auto words_of(const T* elements) {
+    constexpr index_t count = Count * sizeof(T) / 4;
+    std::uint32_t each[count];
+    __builtin_memcpy(each, elements, sizeof each);
+    operand_words<4 * count> words;
+    CK_TILE_UNROLL
+    for (index_t i = 0; i < count; ++i) {
+        words[i] = each[i];
+    }
+    return words;
+}
+
+} // namespace ck_tile::detail::amd
