@@ -139,9 +139,21 @@ if(ck_tile_backend STREQUAL "cpu")
         target_compile_options(test_emulator_pointers PRIVATE ${flags})
     endif()
 
-    # gfx90a differs from gfx942 only in its matrix instructions.
-    ck_tile_add_googletest(test_block_gemm_gfx90a ${test_block_gemm_sources})
-    target_compile_definitions(test_block_gemm_gfx90a PRIVATE CK_TILE_EMULATED_GFX=90)
+    # One program for each AMD chip runs every operator. The chips that no test above emulates also
+    # get the tests of the code that differs between chips.
+    option(CK_TILE_TEST_EVERY_CHIP "Also test the operators as each AMD chip that can be emulated" OFF)
+    if(CK_TILE_TEST_EVERY_CHIP)
+        foreach(chip IN ITEMS 90a 942 950 1100 1201)
+            set(sources "${CMAKE_CURRENT_SOURCE_DIR}/ops/every_operator.cpp")
+            if(NOT chip MATCHES "942|1100")
+                list(APPEND sources ${test_block_gemm_sources}
+                     "${CMAKE_CURRENT_SOURCE_DIR}/core/tensor/test_cast.cpp")
+            endif()
+            ck_tile_add_googletest(test_as_gfx${chip} ${sources})
+            string(REPLACE a "" number ${chip})
+            target_compile_definitions(test_as_gfx${chip} PRIVATE CK_TILE_EMULATED_GFX=${number})
+        endforeach()
+    endif()
 
     list(FILTER targets INCLUDE REGEX "^test_(core_arch|core_tensor|emulator(_hip)?|block.*|ops_gemm)$")
     foreach(target IN LISTS targets)
