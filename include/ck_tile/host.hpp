@@ -6,6 +6,9 @@
 #include "ck_tile/core.hpp"
 #include "ck_tile/host/arg_parser.hpp"
 #include "ck_tile/host/check_err.hpp"
+#include "ck_tile/host/compat/descriptors.hpp"
+#include "ck_tile/host/compat/fills.hpp"
+#include "ck_tile/host/compat/thresholds.hpp"
 #include "ck_tile/host/device_memory.hpp"
 #include "ck_tile/host/fill.hpp"
 #include "ck_tile/host/hip_check_error.hpp"
@@ -25,6 +28,7 @@
 
 // Existing drivers rely on this header for these.
 #include <cassert>
+#include <iomanip>
 #include <iostream>
 #include <string>
 #include <thread>

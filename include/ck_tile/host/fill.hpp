@@ -27,10 +27,14 @@ T fill_value(X x) {
     }
 }
 
+inline std::mt19937 seeded(std::optional<std::uint32_t> seed) {
+    return std::mt19937(seed ? *seed : std::random_device{}());
+}
+
 template <typename T, bool RoundToInteger, typename Iterator, typename Distribution>
 void fill_random(Iterator first, Iterator last, std::optional<std::uint32_t> seed,
                  Distribution distribution) {
-    std::mt19937 generator(seed ? *seed : std::random_device{}());
+    std::mt19937 generator = seeded(seed);
     for (; first != last; ++first) {
         const float draw = distribution(generator);
         *first = fill_value<T>(RoundToInteger ? std::round(draw) : draw);
@@ -166,7 +170,5 @@ struct FillTrigValue {
     }
     CK_TILE_DETAIL_FILL_RANGE
 };
-
-#undef CK_TILE_DETAIL_FILL_RANGE
 
 } // namespace ck_tile

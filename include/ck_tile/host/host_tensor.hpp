@@ -196,6 +196,31 @@ struct HostTensor {
         return result;
     }
 
+    /// Returns a dense copy of the box from `begins` up to, but not including, `ends`. Throws
+    /// std::out_of_range unless that box is part of this tensor.
+    HostTensor slice(const detail::extent_list& begins, const detail::extent_list& ends) const {
+        const std::size_t rank = get_num_of_dimension();
+        std::vector<std::size_t> lengths = ends.values, source(rank);
+        bool fits = begins.values.size() == rank && lengths.size() == rank;
+        for (std::size_t d = 0; fits && d < rank; ++d) {
+            fits = begins.values[d] <= lengths[d] && lengths[d] <= get_length(d);
+            lengths[d] -= begins.values[d];
+        }
+        if (!fits) {
+            throw std::out_of_range("a tensor of lengths " + detail::list_to_string(get_lengths()) +
+                                    " has no slice from " + detail::list_to_string(begins.values) +
+                                    " to " + detail::list_to_string(ends.values));
+        }
+        HostTensor result(lengths);
+        result.ForEach([&](HostTensor& to, const std::vector<std::size_t>& index) {
+            for (std::size_t d = 0; d < rank; ++d) {
+                source[d] = begins.values[d] + index[d];
+            }
+            to(index) = (*this)(source);
+        });
+        return result;
+    }
+
     Descriptor mDesc;
     Data mData;
     /// Set by DeviceMem::ToHost: this is the storage of a tensor whose shape is not known.

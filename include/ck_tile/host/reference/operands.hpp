@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <string>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace ck_tile::detail {
@@ -58,6 +59,17 @@ void write_if_present([[maybe_unused]] double value, HostTensor<T>& tensor,
                       [[maybe_unused]] Is... is) {
     if constexpr (!std::is_same_v<T, null_type>) {
         tensor(is...) = type_convert<T>(value);
+    }
+}
+
+/// Has `compute(results)` fill a matrix of Compute with the lengths of y, and then calls
+/// write_row(row, y, results) for each row in turn.
+template <typename Compute, typename Y, typename F, typename WriteRow>
+void write_by_rows(HostTensor<Y>& y, const F& compute, WriteRow& write_row) {
+    HostTensor<Compute> results(y.get_lengths());
+    compute(results);
+    for (std::size_t row = 0; row < y.get_length(0); ++row) {
+        write_row(static_cast<int>(row), y, std::as_const(results));
     }
 }
 

@@ -43,4 +43,18 @@ void reference_layernorm2d_fwd(const HostTensor<X>& x, const HostTensor<Gamma>& 
     make_ParallelTensorFunctor(normalise, rows)(0);
 }
 
+/// The same, but write_row(row, y, results) writes each row of y from a HostTensor<Compute>.
+template <typename X, typename Gamma, typename Beta, typename Compute, typename Y, typename Mean,
+          typename InvStd, typename WriteRow>
+void reference_layernorm2d_fwd(const HostTensor<X>& x, const HostTensor<Gamma>& gamma,
+                               const HostTensor<Beta>& beta, HostTensor<Y>& y,
+                               HostTensor<Mean>& mean, HostTensor<InvStd>& inv_std, double epsilon,
+                               WriteRow write_row) {
+    const auto normalise = [&](HostTensor<Compute>& results) {
+        reference_layernorm2d_fwd<X, Gamma, Beta, Compute>(x, gamma, beta, results, mean, inv_std,
+                                                           epsilon);
+    };
+    detail::write_by_rows<Compute>(y, normalise, write_row);
+}
+
 } // namespace ck_tile

@@ -45,4 +45,16 @@ void reference_rmsnorm2d_fwd(const HostTensor<X>& x, const HostTensor<Gamma>& ga
     reference_rmsnorm2d_fwd<X, Gamma, Compute>(x, gamma, y, inv_rms, absent, epsilon);
 }
 
+/// The same, but write_row(row, y, results) writes each row of y from a HostTensor<Compute>.
+template <typename X, typename Gamma, typename Compute, typename Y, typename InvRms,
+          typename WriteRow>
+void reference_rmsnorm2d_fwd(const HostTensor<X>& x, const HostTensor<Gamma>& gamma,
+                             HostTensor<Y>& y, HostTensor<InvRms>& inv_rms, double epsilon,
+                             WriteRow write_row) {
+    const auto normalise = [&](HostTensor<Compute>& results) {
+        reference_rmsnorm2d_fwd<X, Gamma, Compute>(x, gamma, results, inv_rms, epsilon);
+    };
+    detail::write_by_rows<Compute>(y, normalise, write_row);
+}
+
 } // namespace ck_tile

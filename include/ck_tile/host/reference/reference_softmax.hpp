@@ -34,4 +34,12 @@ void reference_softmax(const HostTensor<X>& x, HostTensor<Y>& y, index_t dimensi
     });
 }
 
+/// The same into a new tensor with the lengths and strides of x.
+template <typename X, typename Compute, typename Y = Compute>
+HostTensor<Y> reference_softmax(const HostTensor<X>& x, index_t dimension = -1) {
+    HostTensor<Y> y(x.mDesc);
+    reference_softmax<X, Compute, Y>(x, y, dimension);
+    return y;
+}
+
 } // namespace ck_tile
