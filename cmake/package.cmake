@@ -5,9 +5,11 @@ write_basic_package_version_file(ck_tile-config-version.cmake COMPATIBILITY Same
                                  ARCH_INDEPENDENT)
 
 install(DIRECTORY include/ DESTINATION include FILES_MATCHING PATTERN "*.hpp"
-        REGEX "/include/hip$" EXCLUDE)
+        REGEX "/include/(hip|compat)$" EXCLUDE)
 # In include/hip, the emulator's stand-ins would overwrite HIP's own headers.
 install(DIRECTORY include/hip DESTINATION include/ck_tile/stand_in)
+# A shared prefix is no place for a folder named compat.
+install(DIRECTORY include/compat DESTINATION include/ck_tile)
 install(FILES cmake/ck_tile-config.cmake "${PROJECT_BINARY_DIR}/ck_tile-config-version.cmake"
               cmake/flags.cmake cmake/select_backend.cmake cmake/target.cmake
         DESTINATION share/ck_tile/cmake)

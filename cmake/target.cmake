@@ -63,6 +63,11 @@ endfunction()
 # ROCm has headers of the same names as ours, so ours must come first. CMake never passes one of the
 # compiler's own directories, such as /usr/include, with -I: links to the headers stand in for it.
 function(ck_tile_add_includes directory)
+    # The second root, with CK Tile's other header paths. An installed copy has it in ck_tile/.
+    set(compat "${directory}/ck_tile/compat")
+    if(NOT EXISTS "${compat}")
+        set(compat "${directory}/compat")
+    endif()
     if(directory IN_LIST CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES OR
        directory IN_LIST CMAKE_HIP_IMPLICIT_INCLUDE_DIRECTORIES)
         set(links "${CMAKE_CURRENT_BINARY_DIR}/ck_tile-include")
@@ -74,7 +79,7 @@ function(ck_tile_add_includes directory)
     endif()
     # Not a system directory (from CMake 3.23), which would come after ROCm's.
     set_target_properties(ck_tile::ck_tile PROPERTIES IMPORTED_NO_SYSTEM ON)
-    target_include_directories(ck_tile::ck_tile INTERFACE "${directory}")
+    target_include_directories(ck_tile::ck_tile INTERFACE "${directory}" "${compat}")
 endfunction()
 
 function(ck_tile_use_emulator include_directory)

@@ -11,7 +11,7 @@ from torch.autograd.function import FunctionCtx
 from torch.utils import cpp_extension
 
 _HERE = Path(__file__).resolve().parent
-_INCLUDES = [str(_HERE.parents[1] / "include"), str(_HERE.parent)]
+_INCLUDES = [str(_HERE.parents[1] / folder) for folder in ("include", "include/compat", "example")]
 
 
 def _rocm_flags() -> list[str]:

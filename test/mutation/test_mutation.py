@@ -28,8 +28,10 @@ NOT_SYNCHRONISING = re.compile(
 CLUSTER = "it orders the blocks of a cluster, and an emulated cluster has one block"
 EARLY_START = "it waits for the kernel before, and emulated kernels run one at a time"
 REJOINS = "store_tile beside it also synchronises the lanes, and the emulator keeps them together"
+STORES = "it waits for global stores, which the checker takes as done at the next barrier"
 EXCEPTIONS = {
     ("block_ring.hpp", "wait_for_earlier_kernels();"): EARLY_START,
+    ("default_2d_epilogue.hpp", "buffer_store_fence();"): STORES,
     ("engine.hpp", "cluster_sync_relaxed(site_);"): CLUSTER,
     ("tile_sink.hpp", "sync_warp(site);"): REJOINS,
     ("tma_ring.hpp", "cluster_sync_relaxed();"): CLUSTER,

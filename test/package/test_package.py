@@ -91,14 +91,16 @@ class Consumer(unittest.TestCase):
 
     def test_moved_package(self) -> None:
         # HIP's own headers may be in the same prefix, so the stand-ins for them go elsewhere.
+        moved = {"hip": "ck_tile/stand_in", "compat": "ck_tile"}
         headers = {
-            "ck_tile/stand_in" / path if path.parts[0] == "hip" else path: text
+            moved.get(path.parts[0], "") / path: text
             for path, text in contents(ROOT / "include").items()
         }
         self.assertEqual(contents(PACKAGE / "include"), headers)
         command = self.configure()
         self.assertIn(f'-I"{PACKAGE}/include"', command)
         self.assertIn(f'-I"{PACKAGE}/include/ck_tile/stand_in"', command)
+        self.assertIn(f'-I"{PACKAGE}/include/ck_tile/compat"', command)
         self.assert_runs("cpu, 64 lanes")
 
     def test_tarball(self) -> None:

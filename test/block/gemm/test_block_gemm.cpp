@@ -197,13 +197,13 @@ struct OwnPolicy {
 using Problem =
     BlockGemmProblem<fp16_t, fp16_t, float, 4 * get_warp_size(),
                      TileGemmShape<sequence<64, 32, 8>, sequence<1, 4, 1>, sequence<32, 32, 8>>>;
-static_assert(std::is_same_v<BlockGemmARegBRegCRegV1<Problem, OwnPolicy>,
-                             BlockGemm<WarpGemmFma<fp16_t>, 64, 32, 1, 4>>);
-static_assert(
-    std::is_same_v<BlockGemmARegBSmemCRegV2<
-                       Problem, BlockGemmARegBSmemCRegV2CustomPolicy<
-                                    fp16_t, fp16_t, float, sequence<1, 4, 1>, WarpGemmFma<fp16_t>>>,
-                   BlockGemmARegBRegCRegV1<Problem, OwnPolicy>>);
+static_assert(std::is_base_of_v<BlockGemm<WarpGemmFma<fp16_t>, 64, 32, 1, 4>,
+                                BlockGemmARegBRegCRegV1<Problem, OwnPolicy>>);
+static_assert(std::is_base_of_v<
+              BlockGemm<WarpGemmFma<fp16_t>, 64, 32, 1, 4>,
+              BlockGemmARegBSmemCRegV2<
+                  Problem, BlockGemmARegBSmemCRegV2CustomPolicy<
+                               fp16_t, fp16_t, float, sequence<1, 4, 1>, WarpGemmFma<fp16_t>>>>);
 
 } // namespace
 } // namespace ck_tile::test

@@ -1,7 +1,9 @@
-// CK Tile's ways to name a block GEMM. Each is BlockGemm, which takes operands of any kind.
+// CK Tile's ways to name a block GEMM. All but the one-warp GEMM are a BlockGemm, which takes
+// operands of any kind.
 #pragma once
 
-#include "ck_tile/block/gemm/block_gemm.hpp"
+#include "ck_tile/block/gemm/compat/attention_warp_gemms.hpp"
+#include "ck_tile/block/gemm/compat/named_block_gemm.hpp"
 
 namespace ck_tile {
 
@@ -58,30 +60,13 @@ struct BlockGemmDefaultPolicy {
     }
 };
 
-namespace detail {
-
-template <typename Problem, typename Policy>
-struct block_gemm_of {
-    static constexpr auto choice = Policy::template GetWarpGemmMWarpNWarp<Problem>();
-    using type = BlockGemm<remove_cvref_t<decltype(choice[number<0>{}])>,
-                           Problem::BlockGemmShape::kM, Problem::BlockGemmShape::kN,
-                           index_t{choice[number<1>{}]}, index_t{choice[number<2>{}]}>;
-    static_assert(std::is_same_v<typename Problem::CDataType, typename type::WarpGemm::CDataType>,
-                  "a block GEMM sums in float, or for int8 in int32");
-    static_assert(type::kBlockSize == Problem::kBlockSize,
-                  "the block size must be the policy's warps times the warp size");
-};
-
-} // namespace detail
-
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name
 #define CK_TILE_DETAIL_BLOCK_GEMM(NAME)                                                            \
     using NAME##DefaultPolicy = BlockGemmDefaultPolicy;                                            \
     template <typename A, typename B, typename C, typename BlockWarps, typename Atom>              \
     using NAME##CustomPolicy = BlockGemmCustomPolicy<A, B, C, BlockWarps, Atom>;                   \
     template <typename Problem, typename Policy = BlockGemmDefaultPolicy>                          \
-    using NAME =                                                                                   \
-        typename detail::block_gemm_of<remove_cvref_t<Problem>, remove_cvref_t<Policy>>::type;
+    using NAME = detail::named_block_gemm<remove_cvref_t<Problem>, remove_cvref_t<Policy>>;
 CK_TILE_DETAIL_BLOCK_GEMM(BlockGemmASmemBSmemCRegV1)
 CK_TILE_DETAIL_BLOCK_GEMM(BlockGemmARegBSmemCRegV1)
 CK_TILE_DETAIL_BLOCK_GEMM(BlockGemmARegBSmemCRegV2)
@@ -89,5 +74,10 @@ CK_TILE_DETAIL_BLOCK_GEMM(BlockGemmASmemBRegCRegV1)
 CK_TILE_DETAIL_BLOCK_GEMM(BlockGemmARegBRegCRegV1)
 // NOLINTEND(bugprone-macro-parentheses)
 #undef CK_TILE_DETAIL_BLOCK_GEMM
+
+/// Each warp that calls it multiplies on its own. A is a tile, and B is a window.
+template <typename Problem, typename Policy = BlockGemmDefaultPolicy>
+using BlockGemmARegBSmemCRegOneWarpV1 =
+    detail::one_warp_gemm<remove_cvref_t<Problem>, remove_cvref_t<Policy>>;
 
 } // namespace ck_tile

@@ -30,6 +30,9 @@ struct WarpGemm : Atom {
         detail::table_of<typename Atom::BWarpDstrEncoding>.x_lengths.at[0];
     static constexpr index_t kK =
         detail::table_of<typename Atom::AWarpDstrEncoding>.x_lengths.at[1];
+    /// The elements of A that a lane holds.
+    static constexpr index_t kKPerThread =
+        detail::table_of<typename Atom::AWarpDstrEncoding>.buffer_size;
 
     CK_TILE_DEVICE void operator()(CWarpTensor& c, const AWarpTensor& a, const BWarpTensor& b,
                                    detail::call_site site = detail::here()) const {

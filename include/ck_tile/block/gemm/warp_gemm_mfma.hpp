@@ -1,22 +1,25 @@
 // AMD's matrix instructions as warp GEMMs, for warps of 64 lanes.
 #pragma once
 
+#include "ck_tile/block/gemm/compat/mfma_attribute.hpp"
 #include "ck_tile/block/gemm/warp_gemm.hpp"
 
 namespace ck_tile {
 namespace detail {
 
-/// The same product by shuffles, for a warp of 64 lanes that has no MFMA.
+/// The same product by shuffles, for a warp of 64 lanes that has no MFMA. With a Size of 4, each
+/// four lanes have a product of their own.
 template <index_t Size, typename Sum, typename T>
 CK_TILE_DEVICE void mfma_by_shuffles(Sum* c, const T* a, const T* b, call_site site) {
     const auto ours = converted<T, 4>(a), theirs = converted<T, 4>(b);
     const index_t lane = get_lane_id();
+    const index_t begin = Size == 4 ? lane / 4 * 4 : 0, end = Size == 4 ? begin + 4 : 64;
     CK_TILE_NO_UNROLL
-    for (index_t first = 0; first < 64; first += Size) {
+    for (index_t first = begin; first < end; first += Size) {
         const auto column = converted<Sum>(warp_shuffle(theirs, first + lane % Size, site));
         CK_TILE_UNROLL
-        for (index_t i = 0; i < Size * Size / 64; ++i) {
-            const index_t row = first + i / 4 * 8 + lane / Size * 4 + i % 4;
+        for (index_t i = 0; i < (Size == 32 ? 16 : 4); ++i) {
+            const index_t row = first + (i / 4 * 8 + lane / Size * 4 + i % 4) % Size;
             add_products(c[i], converted<Sum>(warp_shuffle(ours, row, site)), column);
         }
     }
@@ -69,6 +72,7 @@ struct mfma_atom {
 
     using ADataType = A;
     using BDataType = B;
+    using WarpGemmAttribute = mfma_attribute<Size, Size, sizeof(A)>;
 
   private:
     using plain =
@@ -108,7 +112,8 @@ template <typename A, typename B, typename C, index_t M, index_t N, index_t K, b
           bool SwizzleA>
 struct mfma_choice {
     static_assert(std::is_same_v<C, sum_of<A>> && M == N,
-                  "an MFMA is square, and sums in float, or for int8 in int32");
+                  "an MFMA is square, or for 16 bits 4 x 64 or 64 x 4, and sums in float, or for "
+                  "int8 in int32");
     static_assert(!(TransposeC && SwizzleA), "with a transposed C, it is B that can be swizzled");
     using type = WarpGemm<mfma_atom<A, B, M, K, TransposeC, SwizzleA>>;
 };

@@ -10,7 +10,7 @@ template <typename T, index_t Bytes = 8>
 inline constexpr bool has_mfma = false;
 
 template <index_t Size, typename Sum>
-using mfma_sums = ext_vector_t<Sum, Size * Size / 64>;
+using mfma_sums = ext_vector_t<Sum, Size == 32 ? 16 : 4>;
 
 // Binds the 16 x 16 and the 32 x 32 instruction for A and B. Their builtins take NATIVE operands,
 // and the remaining arguments after the sums.
@@ -43,6 +43,16 @@ using mfma_sums = ext_vector_t<Sum, Size * Size / 64>;
 #if defined(__gfx90a__) || defined(__gfx94__)
 CK_TILE_DETAIL_BIND_ALIKE(fp16_t, float, fp16x4_t, f32_16x16x16f16, f32_32x32x8f16)
 CK_TILE_DETAIL_BIND_ALIKE(bf16_t, float, int16x4_t, f32_16x16x16bf16_1k, f32_32x32x8bf16_1k)
+CK_TILE_DEVICE auto llvm_mfma_4x4(const fp16_t*, operand_words<8> a, operand_words<8> b,
+                                  fp32x4_t c) {
+    return __builtin_amdgcn_mfma_f32_4x4x4f16(bit_cast<fp16x4_t>(a), bit_cast<fp16x4_t>(b), c, 0, 0,
+                                              0);
+}
+CK_TILE_DEVICE auto llvm_mfma_4x4(const bf16_t*, operand_words<8> a, operand_words<8> b,
+                                  fp32x4_t c) {
+    return __builtin_amdgcn_mfma_f32_4x4x4bf16_1k(bit_cast<int16x4_t>(a), bit_cast<int16x4_t>(b), c,
+                                                  0, 0, 0);
+}
 #endif
 #ifdef __gfx90a__
 CK_TILE_DETAIL_BIND_ALIKE(std::int8_t, int, int, i32_16x16x16i8, i32_32x32x8i8)
@@ -80,12 +90,17 @@ CK_TILE_DETAIL_BIND_DEEP_BYTES(bf8_ocp_t, bf8_ocp_t)
 #undef CK_TILE_DETAIL_BIND_ALIKE
 #undef CK_TILE_DETAIL_BIND
 
-/// One Size x Size instruction, to which each lane brings PerLane elements of a and of b.
+/// One Size x Size instruction, to which each lane brings PerLane elements of a and of b. With a
+/// Size of 4, each four lanes have a product of their own.
 template <index_t Size, index_t PerLane, typename Sum, typename A, typename B>
 CK_TILE_DEVICE CK_TILE_FORCE_INLINE void mfma(Sum* c, const A* a, const B* b, call_site) {
     mfma_sums<Size, Sum> sums;
     __builtin_memcpy(&sums, c, sizeof sums);
-    sums = llvm_mfma(a, b, words_of<PerLane>(a), words_of<PerLane>(b), sums);
+    if constexpr (Size == 4) {
+        sums = llvm_mfma_4x4(a, words_of<PerLane>(a), words_of<PerLane>(b), sums);
+    } else {
+        sums = llvm_mfma(a, b, words_of<PerLane>(a), words_of<PerLane>(b), sums);
+    }
     __builtin_memcpy(c, &sums, sizeof sums);
 }
 
