@@ -5,6 +5,8 @@ endforeach()
 
 add_test(NAME script/check_layers
          COMMAND python3 "${CMAKE_CURRENT_SOURCE_DIR}/script/test_check_layers.py")
+add_test(NAME compat/header_paths
+         COMMAND python3 "${CMAKE_CURRENT_SOURCE_DIR}/compat/test_header_paths.py")
 add_test(NAME script/report COMMAND python3 "${CMAKE_CURRENT_SOURCE_DIR}/script/test_report.py")
 
 # Tests that only run the compiler carry the label `compile`.
@@ -26,6 +28,10 @@ set(named
     "/host/(check_err|fill|explain|reference/reference_.*)\\.hpp" "/batched_transpose_[^/]+$")
 list(JOIN named "|" named)
 list(FILTER headers INCLUDE REGEX "${named}")
+# Those of include/compat only forward, and to these.
+list(FILTER headers EXCLUDE REGEX "^compat/")
+list(APPEND headers ck_tile/block/gemm/block_gemm_names.hpp ck_tile/block/reduce/block_reduce.hpp
+     ck_tile/block/reduce/block_reduce2d.hpp)
 foreach(header IN LISTS headers)
     ck_tile_add_compile_test(header/${header} ${check} -include ${header}
                              "${CMAKE_CURRENT_SOURCE_DIR}/build/empty.cpp")
@@ -107,7 +113,7 @@ endif()
 
 foreach(target IN LISTS targets)
     ck_tile_add_googletest(${target} ${${target}_sources})
-    if(ck_tile_other_warp_size AND target MATCHES "^test_(core_arch|core_tensor|block|ops)")
+    if(ck_tile_other_warp_size AND target MATCHES "^test_(core_arch|core_tensor|block|ops|compat)")
         set(other ${target}_warp${ck_tile_other_warp_size})
         ck_tile_add_googletest(${other} ${${target}_sources})
         target_compile_definitions(${other} PRIVATE CK_TILE_WARP_SIZE=${ck_tile_other_warp_size})
@@ -138,6 +144,8 @@ if(ck_tile_backend STREQUAL "cpu")
         ck_tile_pointer_check_flags(flags)
         target_compile_options(test_emulator_pointers PRIVATE ${flags})
     endif()
+    # The porting page has users of CK Tile's warp GEMMs define this on the emulator.
+    target_compile_definitions(test_compat PRIVATE __gfx94__)
 
     # One program for each AMD chip runs every operator. The chips that no test above emulates also
     # get the tests of the code that differs between chips.
@@ -155,7 +163,7 @@ if(ck_tile_backend STREQUAL "cpu")
         endforeach()
     endif()
 
-    list(FILTER targets INCLUDE REGEX "^test_(core_arch|core_tensor|emulator(_hip)?|block.*|ops_gemm)$")
+    list(FILTER targets INCLUDE REGEX "^test_(core_arch|core_tensor|emulator(_hip)?|block.*|ops_gemm|compat)$")
     foreach(target IN LISTS targets)
         ck_tile_add_googletest(${target}_sm90 ${${target}_sources})
         target_compile_definitions(${target}_sm90 PRIVATE CK_TILE_EMULATED_SM=90)
