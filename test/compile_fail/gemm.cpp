@@ -40,5 +40,13 @@ __global__ void kernel() {
     DefaultBlockGemm<fp16_t, 192, 64, 100>::MakeCBlockTile();
 #elif CASE == 12 // CASE 12: a Depth that divides K | <64, 48,
     Gemm::for_each_product<48>(lds, lds, [](const auto&, index_t) {});
+#elif CASE == 13 // CASE 13: a WMMA takes fp16, bf16, int8
+    WarpGemmWmma<float>::CWarpTensor sums;
+#elif CASE == 14 // CASE 14: a WMMA needs a WarpSize of 32 | <64,
+#if CK_TILE_WARP_SIZE == 64
+    WarpGemmWmma<fp16_t>{}({}, {});
+#else
+    static_assert(detail::check_wmma_lanes<64, fp16_t>::checked);
+#endif
 #endif
 }

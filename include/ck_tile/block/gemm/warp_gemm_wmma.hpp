@@ -12,6 +12,12 @@
 namespace ck_tile {
 namespace detail {
 
+template <index_t WarpSize, typename>
+struct check_wmma_lanes : rule {
+    static_assert(WarpSize == 32,
+                  "a WMMA needs a WarpSize of 32: DefaultWarpGemm suits any target");
+};
+
 /// Runs through the Count elements of each lane.
 template <index_t Count, typename A, typename B>
 CK_TILE_DEVICE CK_TILE_FORCE_INLINE void wmma_steps(sum_of<A>* c, const A* a, const B* b,
@@ -53,8 +59,7 @@ class wmma_atom {
 
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void multiply(sum_of<A>* c, const A* a, const B* b,
                                                              call_site site) {
-        static_assert(get_warp_size() == 32 || dependent_false<A>,
-                      "a WMMA needs warps of 32 lanes: DefaultWarpGemm suits any target");
+        static_assert(check_wmma_lanes<get_warp_size(), A>::checked);
         if constexpr (!WholeRows) {
             // Only HIP's host pass gets here with no such instruction.
             if constexpr (arch::wmma_per_lane == 8) {
