@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from amd_assembly import run
+from asm_check import paths
 
 
 @dataclass
@@ -19,6 +21,12 @@ class Kernel:
     lds: int
     occupancy: int
     main_loop: list[str]
+    code: str  # The assembly as the compiler wrote it.
+
+    @cached_property
+    def fast_path(self) -> list[str]:
+        """The instructions that whole vectors run, with each loop's body once."""
+        return paths.fast_path(self.code)
 
     @property
     def family(self) -> str:
@@ -62,6 +70,8 @@ def parse(assembly: str, chip: str, clang: int) -> Iterator[Kernel]:
             for key in ("(?:Total)?NumVgprs", "ScratchSize", "LDSByteSize", "Occupancy")
         )
         instructions = re.findall(r"^\t([a-z].*)", code, re.MULTILINE)
-        code = re.sub(r"^(\t\w+) .* lds$", r"\1_lds", code, flags=re.MULTILINE)
-        opcodes, loop = opcodes_of(code), main_loop(code)
-        yield Kernel(name, chip, clang, instructions, opcodes, vgprs, scratch, lds, occupancy, loop)
+        marked = re.sub(r"^(\t\w+) .* lds$", r"\1_lds", code, flags=re.MULTILINE)
+        opcodes, loop = opcodes_of(marked), main_loop(marked)
+        yield Kernel(
+            name, chip, clang, instructions, opcodes, vgprs, scratch, lds, occupancy, loop, code
+        )

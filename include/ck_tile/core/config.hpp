@@ -65,6 +65,14 @@
 #define CK_TILE_FORCE_INLINE
 #endif
 
+// For a function that is little more than one call. Clang would otherwise optimise all that it
+// calls once more inside it.
+#if CK_TILE_BACKEND_AMD
+#define CK_TILE_DETAIL_THIN CK_TILE_FORCE_INLINE
+#else
+#define CK_TILE_DETAIL_THIN
+#endif
+
 #if CK_TILE_BACKEND_EMULATOR
 #define CK_TILE_UNROLL _Pragma("GCC unroll 16")
 #define CK_TILE_NO_UNROLL

@@ -55,8 +55,7 @@ class observed_transfer {
         const bool in_range = inside + low >= 0 && inside + high <= view_.size;
         if (view_.space == address_space_enum::global && !view_.is_trusted && !in_range) {
             low = static_cast<index_t>(std::clamp<long_index_t>(-inside, low, high));
-            high = static_cast<index_t>(std::clamp<long_index_t>(
-                (view_.size - inside) / view_.end_unit * view_.end_unit, low, high));
+            high = static_cast<index_t>(std::clamp<long_index_t>(view_.size - inside, low, high));
         }
 
         made_.index = index;

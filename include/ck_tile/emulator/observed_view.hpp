@@ -16,15 +16,14 @@ struct observed_view {
     };
 
     template <typename View>
-    explicit observed_view(const View& view, bool whole_dwords = false)
+    explicit observed_view(const View& view)
         : data(reinterpret_cast<std::uintptr_t>(view.buf_.p_data_)), size(view.buf_.buffer_size_),
           base(view.buf_.first_), element_bytes(sizeof(typename View::DataType)),
           dims(View::get_num_of_dimension()), space(View::buffer_view::get_address_space()),
           is_trusted(detail::is_trusted<View::bounds>),
           is_aligned(is_trusted && View::bounds != bounds_check::trusted_unaligned),
-          is_per_element(detail::is_per_element<View::bounds>),
-          end_unit(whole_dwords && element_bytes < 4 ? 4 / element_bytes : 1),
-          descriptor(&view.desc_), locate([](const void* erased, const index_t* index) {
+          is_per_element(detail::is_per_element<View::bounds>), descriptor(&view.desc_),
+          locate([](const void* erased, const index_t* index) {
               const auto found =
                   static_cast<const typename View::TensorDesc*>(erased)->locate(index);
               return place{found.offset, found.valid};
@@ -90,8 +89,6 @@ struct observed_view {
     index_t dims;
     address_space_enum space;
     bool is_trusted, is_aligned, is_per_element;
-    /// A vector that crosses the end keeps a multiple of this many elements.
-    long_index_t end_unit;
     const void* descriptor;
     place (*locate)(const void*, const index_t*);
     long_index_t lengths[max_factors];

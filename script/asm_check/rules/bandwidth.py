@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 from asm_check.check import Check
 from asm_check.parser import Kernel
+from asm_check.rules.memory import odd_ends
 
-ADD_MAX_INSTRUCTIONS = 85
+# On the path that whole vectors take.
+ADD_MAX_INSTRUCTIONS = 97
 ADD_MAX_VGPRS = 40
 
 
@@ -22,12 +24,10 @@ def wide_rows(kernel: Kernel) -> Iterator[str]:
 
 
 def small_add(kernel: Kernel) -> Iterator[str]:
-    for access in ("load", "store"):
-        if not kernel.uses(f"buffer_{access}_dwordx4"):
-            yield f"has no 16-byte buffer {access}"
+    yield from odd_ends(kernel)
     if kernel.chip == "gfx942":
-        if len(kernel.opcodes) > ADD_MAX_INSTRUCTIONS:
-            yield f"has {len(kernel.opcodes)} instructions, above {ADD_MAX_INSTRUCTIONS}"
+        if len(kernel.fast_path) > ADD_MAX_INSTRUCTIONS:
+            yield f"runs {len(kernel.fast_path)} instructions, above {ADD_MAX_INSTRUCTIONS}"
         if kernel.vgprs > ADD_MAX_VGPRS:
             yield f"uses {kernel.vgprs} VGPRs, above {ADD_MAX_VGPRS}"
 

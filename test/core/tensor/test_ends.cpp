@@ -2,7 +2,6 @@
 #include "ck_tile/core.hpp"
 #include "support/device_test.hpp"
 #include "support/device_vector.hpp"
-#include "support/refusal.hpp"
 
 #include <random>
 
@@ -17,17 +16,29 @@ constexpr index_t lanes = get_warp_size();
 /// The calls that move a tile. Each leaves in `seen` what it read, and adds that to `to`.
 enum class route : std::uint8_t { tile, accesses, add, atomic, async, accessors };
 
-template <typename T, index_t N>
+/// A view of one dimension, or with IsMatrix a matrix of one row.
+template <typename T, index_t N, bool IsMatrix>
 struct Line {
-    using Layout = tile_layout<tile_dim<by::step<2>, by::lane<lanes>, by::step<N>>>;
+    using Along = tile_dim<by::step<2>, by::lane<lanes>, by::step<N>>;
+    using Layout =
+        std::conditional_t<IsMatrix, tile_layout<tile_dim<by::step<1>>, Along>, tile_layout<Along>>;
     static constexpr index_t size = 2 * lanes * N;
+
+    CK_TILE_DEVICE static auto index([[maybe_unused]] index_t row, index_t column) {
+        if constexpr (IsMatrix) {
+            return multi_index<2>{row, column};
+        } else {
+            return multi_index<1>{column};
+        }
+    }
 
     template <op Op = op::set, typename U>
     CK_TILE_DEVICE static auto window(U* data, index_t length, index_t origin) {
         const auto view = make_naive_tensor_view<global, Op>(
-            data, make_tuple(length), make_tuple(1), number<N>{}, number<1>{});
-        auto placed = make_tile_window_linear(view, Layout::get_lengths(), {origin - N}, Layout{});
-        move_tile_window(placed, {N});
+            data, index(1, length), index(length, 1), number<N>{}, number<1>{});
+        auto placed =
+            make_tile_window_linear(view, Layout::get_lengths(), index(0, origin - N), Layout{});
+        move_tile_window(placed, index(0, N));
         return placed;
     }
 
@@ -43,7 +54,7 @@ struct Line {
             alignas(16) __shared__ T lds[size];
             const auto staged = make_tile_window(
                 make_naive_tensor_view_packed<address_space_enum::lds>(lds, Layout::get_lengths()),
-                Layout::get_lengths(), {0}, Layout{});
+                Layout::get_lengths(), index(0, 0), Layout{});
             async_load_tile(staged, source);
             async_load_fence();
             load_tile(tile, staged);
@@ -53,11 +64,13 @@ struct Line {
             static_for<0, 2, 1>{}([&](auto step) {
                 const auto at =
                     make_tensor_coordinate(source.get_bottom_tensor_view().desc_,
-                                           {origin + (step * lanes + get_lane_id()) * N});
+                                           index(0, origin + (step * lanes + get_lane_id()) * N));
                 const auto vector =
                     source.get_bottom_tensor_view().template get_vectorized_elements<Vector>(at);
                 target.get_bottom_tensor_view().set_vectorized_elements(at, vector);
-                tile.set_y_sliced_thread_data(sequence<step, 0>{}, sequence<1, N>{}, vector);
+                for (index_t i = 0; i < N; ++i) {
+                    tile.get_thread_buffer()[step * N + i] = vector[i];
+                }
             });
         } else {
             load_tile(tile, source);
@@ -73,18 +86,18 @@ struct Line {
     }
 };
 
-template <typename T, index_t N>
+template <typename T, index_t N, bool IsMatrix>
 void expect_line(route by, index_t length, index_t origin, index_t skew) {
     SCOPED_TRACE(testing::Message() << sizeof(T) << " bytes, vectors of " << N << ", route "
                                     << int(by) << ", length " << length << ", origin " << origin);
-    constexpr index_t size = Line<T, N>::size;
+    constexpr index_t size = Line<T, N, IsMatrix>::size;
     const index_t start = 16 + skew;
     const std::vector<int> numbers = tabulate(length + 48, [](int i) { return i % 100 + 1; });
     const std::vector<T> source(numbers.begin(), numbers.end());
     std::vector<T> target(source.size(), T(1)), loaded(size, T(0));
     const DeviceVector<T> from(source), to(target), seen(size, T(-1));
-    run_warps<Line<T, N>>(1, by, from.data() + start, to.data() + start, seen.data(), length,
-                          origin);
+    run_warps<Line<T, N, IsMatrix>>(1, by, from.data() + start, to.data() + start, seen.data(),
+                                    length, origin);
 
     const bool adds = by == route::add || by == route::atomic;
     for (index_t i = max(origin, 0); i < min(length, origin + size); ++i) {
@@ -95,16 +108,16 @@ void expect_line(route by, index_t length, index_t origin, index_t skew) {
     EXPECT_TRUE(to.read() == target);
 }
 
-template <typename T, index_t N>
+template <typename T, index_t N, bool IsMatrix = false>
 void expect_lines(index_t length) {
     std::mt19937 random(N);
     for (const route by : {route::tile, route::accesses, route::add, route::atomic, route::async,
                            route::accessors}) {
-        expect_line<T, N>(by, length, 0, 0);
+        expect_line<T, N, IsMatrix>(by, length, 0, 0);
         for (int trial = 0; trial < 12; ++trial) {
-            const index_t count = 1 + random() % Line<T, N>::size;
+            const index_t count = 1 + random() % Line<T, N, IsMatrix>::size;
             const index_t origin = static_cast<index_t>(random() % (2 * N + 1)) - N;
-            expect_line<T, N>(by, trial < 4 ? trial + 1 : count, origin, random() % 4);
+            expect_line<T, N, IsMatrix>(by, trial < 4 ? trial + 1 : count, origin, random() % 4);
         }
     }
 }
@@ -114,6 +127,8 @@ TEST_F(Ends, LinesOfBytes) { expect_lines<std::int8_t, 8>(103); }
 TEST_F(Ends, LinesInVectorsBelowADword) { expect_lines<std::int8_t, 2>(7); }
 TEST_F(Ends, LinesOfFloats) { expect_lines<float, 4>(5); }
 TEST_F(Ends, LinesOfDoubles) { expect_lines<double, 2>(5); }
+TEST_F(Ends, MatricesOfHalves) { expect_lines<half_t, 8, true>(101); }
+TEST_F(Ends, MatricesOfBytes) { expect_lines<std::int8_t, 16, true>(103); }
 
 /// Copies a tile of 8 rows and Width columns between two views that `Views::make` gives.
 template <typename Views, index_t Width = 8>
@@ -172,18 +187,9 @@ TEST_F(Ends, RaggedRowsThatSpillAreCopied) {
     expect_copied<Matrix<Packed<8, false>, 8>, half_t>({3, 3}, 0, 8, 8, 17);
 }
 
-TEST_F(Ends, AnUnpaddedMatrixLosesNothingInSilence) {
-    const auto odd_end = [] {
-        expect_copied<Matrix<Packed<8, false>>, half_t>({1, 7}, 0, 8, 8, 15);
-    };
-    const auto early_start = [] { expect_copied<Matrix<Packed<4, false>>>({1, 4}, -1, 8, 8, 12); };
-    if (!detail::arch::has_checked_buffers) {
-        odd_end();
-        early_start();
-    } else if (CK_TILE_BACKEND_EMULATOR) {
-        expect_refusal("per_element", odd_end);
-        expect_refusal("per_element", early_start);
-    }
+TEST_F(Ends, AnUnpaddedMatrixKeepsBothEnds) {
+    expect_copied<Matrix<Packed<8, false>>, half_t>({1, 7}, 0, 8, 8, 15);
+    expect_copied<Matrix<Packed<4, false>>>({1, 4}, -1, 8, 8, 12);
 }
 
 template <typename Stride, index_t Down, index_t Across, index_t Base>

@@ -110,6 +110,11 @@ TEST(ReachOnTheHost, OffsetsAndWrapperTilesPast32BitsAreRefused) {
     expect_refusal("32 bits", [] {
         make_naive_tensor_descriptor_with_offset(make_tuple(8), make_tuple(1), INT32_MAX);
     });
+    expect_refusal("would wrap", [] {
+        make_tensor_view(
+            make_buffer_view<address_space_enum::global>(static_cast<int*>(nullptr), 64),
+            make_naive_tensor_descriptor_packed(make_tuple(1 << 19, 1 << 12)));
+    });
     expect_refusal("negative", [] {
         make_buffer_view<address_space_enum::global>(static_cast<int*>(nullptr), -1LL);
     });

@@ -72,15 +72,9 @@ struct buffer_view {
         detail::arch::has_checked_buffers && Space == address_space_enum::global &&
         !detail::is_wide<Offset> && N > 1 && Bounds == bounds_check::standard;
 
-    template <index_t N, index_t Count, bool Exact = true>
-    CK_TILE_DEVICE auto start_batch() const {
-        return detail::arch::checked_vectors<sizeof(T), N, Coherence, Count, Exact>(begin(),
-                                                                                    size());
-    }
-    template <typename Batch>
-    CK_TILE_DEVICE void place(Batch& batch, index_t k, detail::address<Offset> at,
-                              bool valid) const {
-        batch.place(k, position({at.base, 0}), at.step, valid);
+    template <index_t N, index_t Count>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE auto start_batch() const {
+        return detail::arch::checked_vectors<sizeof(T), N, Coherence, Count>(begin(), size());
     }
 
     /// N elements, or zeros. `valid` is the pad validity of the vector; under per_element it says
@@ -91,10 +85,10 @@ struct buffer_view {
         using Word = detail::word<N * sizeof(T)>;
         if constexpr (has_batches<N, Bounds>) {
             auto batch = start_batch<N, 1>();
-            place(batch, 0, at, valid);
-            Word data[1];
-            batch.load(data);
-            return data[0];
+            batch.place(0, position({at.base, 0}), at.step, valid);
+            Word data;
+            batch.load(&data);
+            return data;
         } else if constexpr (in_hardware && (N == 1 || !detail::is_per_element<Bounds>)) {
             return read<Word, Bounds>(at, valid);
         } else if constexpr (Bounds == bounds_check::trusted_unaligned &&
@@ -130,9 +124,8 @@ struct buffer_view {
         constexpr index_t N = count_in<Word>;
         if constexpr (has_batches<N, Bounds>) {
             auto batch = start_batch<N, 1>();
-            place(batch, 0, at, valid);
-            Word words[] = {data};
-            batch.store(words);
+            batch.place(0, position({at.base, 0}), at.step, valid);
+            batch.store(&data);
         } else if constexpr (in_hardware && (N == 1 || !detail::is_per_element<Bounds>)) {
             write<Bounds>(data, at, valid);
         } else if (valid && is_whole<N, Bounds>(at)) {

@@ -21,10 +21,10 @@ concept destination = tile<T> || std::is_same_v<T, null_tensor>;
 /// Returns the window's elements as a tile with the window's distribution, which it must have. Each
 /// thread loads its own elements, and a pad reads as zero. A null window gives a null_tensor.
 template <detail::window Window, index_t Access = -1, bool CheckPads = true>
-CK_TILE_DEVICE constexpr auto load_tile([[maybe_unused]] const Window& window,
-                                        [[maybe_unused]] number<Access> access = {},
-                                        [[maybe_unused]] bool_constant<CheckPads> pads = {},
-                                        [[maybe_unused]] detail::call_site site = detail::here()) {
+CK_TILE_DEVICE CK_TILE_DETAIL_THIN constexpr auto
+load_tile([[maybe_unused]] const Window& window, [[maybe_unused]] number<Access> access = {},
+          [[maybe_unused]] bool_constant<CheckPads> pads = {},
+          [[maybe_unused]] detail::call_site site = detail::here()) {
     if constexpr (detail::has_source<Window>::value) {
         return window.load(access, pads, site);
     } else {
@@ -36,10 +36,11 @@ CK_TILE_DEVICE constexpr auto load_tile([[maybe_unused]] const Window& window,
 /// window leaves the tile unchanged.
 template <detail::destination Tile, detail::window Window, index_t Access = -1,
           bool CheckPads = true>
-CK_TILE_DEVICE void load_tile([[maybe_unused]] Tile& tile, [[maybe_unused]] const Window& window,
-                              [[maybe_unused]] number<Access> access = {},
-                              [[maybe_unused]] bool_constant<CheckPads> pads = {},
-                              [[maybe_unused]] detail::call_site site = detail::here()) {
+CK_TILE_DEVICE CK_TILE_DETAIL_THIN void
+load_tile([[maybe_unused]] Tile& tile, [[maybe_unused]] const Window& window,
+          [[maybe_unused]] number<Access> access = {},
+          [[maybe_unused]] bool_constant<CheckPads> pads = {},
+          [[maybe_unused]] detail::call_site site = detail::here()) {
     if constexpr (detail::has_source<Window>::value) {
         window.load(tile, access, pads, site);
     }

@@ -23,9 +23,9 @@ CK_TILE_DEVICE constexpr auto window_for(const Window& window) {
 /// must have the same element type, and the same distribution if the window has one. It is not a
 /// barrier, so other warps need one before they read the data.
 template <detail::window Window, detail::tile Tile, index_t Access = -1, bool CheckPads = true>
-CK_TILE_DEVICE void store_tile(const Window& window, const Tile& tile, number<Access> access = {},
-                               bool_constant<CheckPads> pads = {},
-                               detail::call_site site = detail::here()) {
+CK_TILE_DEVICE CK_TILE_DETAIL_THIN void
+store_tile(const Window& window, const Tile& tile, number<Access> access = {},
+           bool_constant<CheckPads> pads = {}, detail::call_site site = detail::here()) {
     detail::window_for<Tile>(window).store(tile, access, pads, site);
 }
 /// Does the same as store_tile. It exists for programs written for CK Tile.
@@ -49,9 +49,9 @@ store_tile(const tile_window_with_static_lengths<View, Lengths>& window, const T
 /// Combines the tile with memory by the view's operation, such as atomic_add. If several threads
 /// hold one element, each of them contributes.
 template <detail::window Window, detail::tile Tile, index_t Access = -1, bool CheckPads = true>
-CK_TILE_DEVICE void update_tile(const Window& window, const Tile& tile, number<Access> access = {},
-                                bool_constant<CheckPads> pads = {},
-                                detail::call_site site = detail::here()) {
+CK_TILE_DEVICE CK_TILE_DETAIL_THIN void
+update_tile(const Window& window, const Tile& tile, number<Access> access = {},
+            bool_constant<CheckPads> pads = {}, detail::call_site site = detail::here()) {
     detail::window_for<Tile>(window).update(tile, access, pads, site);
 }
 /// Does the same as update_tile. It exists for programs written for CK Tile.

@@ -136,6 +136,15 @@ template <memory_operation_enum Op = memory_operation_enum::set, address_space_e
           typename T, typename Offset, amd_buffer_coherence_enum Coherence, typename Descriptor>
 CK_TILE_HOST_DEVICE constexpr auto make_tensor_view(buffer_view<Space, T, Offset, Coherence> buffer,
                                                     Descriptor descriptor) {
+    if constexpr (Space == address_space_enum::global && !detail::is_wide<Offset>) {
+        // An index that a pad lets pass is not checked again.
+        const detail::offset_band band = buffer.addressable();
+        if (descriptor.first() < band.center - band.radius ||
+            descriptor.first() + descriptor.space() > band.center + band.radius) {
+            detail::stop("the descriptor reaches so far outside its buffer that 32 bits would "
+                         "wrap: pass a long_index_t size");
+        }
+    }
     return tensor_view<decltype(buffer), Descriptor, Op>{buffer, descriptor};
 }
 
@@ -145,7 +154,8 @@ template <address_space_enum Space = address_space_enum::generic,
           memory_operation_enum Op = memory_operation_enum::set,
           amd_buffer_coherence_enum Coherence = amd_buffer_coherence_enum::coherence_default,
           typename T, typename Descriptor>
-CK_TILE_HOST_DEVICE constexpr auto make_tensor_view(T* data, Descriptor descriptor) {
+CK_TILE_HOST_DEVICE CK_TILE_DETAIL_THIN constexpr auto make_tensor_view(T* data,
+                                                                        Descriptor descriptor) {
     using buffer = buffer_view<Space, T, typename Descriptor::offset_type, Coherence>;
     return tensor_view<buffer, Descriptor, Op>{buffer(data, descriptor.space(), descriptor.first()),
                                                descriptor};

@@ -195,7 +195,7 @@ CK_TILE_HOST_DEVICE constexpr auto replace_bottom_tensor_view(
 
 /// Adds `step`, which counts elements and may be negative, to the window's origin.
 template <detail::window Window>
-CK_TILE_HOST_DEVICE constexpr void
+CK_TILE_HOST_DEVICE CK_TILE_DETAIL_THIN constexpr void
 move_tile_window(Window& window, const typename Window::BottomTensorIndex& step) {
     window.move(step);
 }

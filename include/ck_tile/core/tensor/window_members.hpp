@@ -40,10 +40,11 @@ struct window_base {
     set_bottom_tensor_view_data_ptr(typename View::buffer_view::type* data) {
         bottom_tensor_view_.buf_.p_data_ = data;
     }
-    CK_TILE_HOST_DEVICE constexpr void move(const BottomTensorIndex& step) {
+    CK_TILE_HOST_DEVICE CK_TILE_DETAIL_THIN constexpr void move(const BottomTensorIndex& step) {
         CK_TILE_UNROLL
         for (index_t d = 0; d < NDimBottomTensor; ++d) {
-            window_origin_.data[d] = moved_index(window_origin_.data[d], step.data[d]);
+            window_origin_.data[d] =
+                moved_index<checks_short_moves<View>>(window_origin_.data[d], step.data[d]);
         }
     }
     CK_TILE_HOST_DEVICE void init_raw() {}
@@ -51,7 +52,7 @@ struct window_base {
 
 /// The base of a window with a distribution, once its position has passed the check.
 template <typename Encoding, typename View, typename Lengths>
-CK_TILE_HOST_DEVICE constexpr window_base<View, Lengths>
+CK_TILE_HOST_DEVICE CK_TILE_DETAIL_THIN constexpr window_base<View, Lengths>
 placed(const View& view, Lengths lengths, const typename View::TensorIndex& origin) {
     reach_check<View, lengths_of<Encoding>>::require(view, origin);
     return {view, lengths, origin};
@@ -84,13 +85,13 @@ struct distributed_window : window_base<View, Lengths> {
     CK_TILE_DEVICE void load(Tile& tile, number<Access> = {}, bool_constant<CheckPads> = {},
                              call_site site = here()) const {
         if constexpr (loading<Tile>::holds) {
-            start<CheckPads>(0).template load<chosen<Access>>(tile.thread_buf_.data, site);
+            start<CheckPads>().template load<chosen<Access>>(tile.thread_buf_.data, site);
         }
     }
     template <index_t Access = -1, bool CheckPads = true>
-    CK_TILE_DEVICE constexpr auto load(number<Access> access = {},
-                                       bool_constant<CheckPads> pads = {},
-                                       call_site site = here()) const {
+    CK_TILE_DEVICE CK_TILE_DETAIL_THIN constexpr auto load(number<Access> access = {},
+                                                           bool_constant<CheckPads> pads = {},
+                                                           call_site site = here()) const {
         static_distributed_tensor<DataType, Distribution> tile;
         load(tile, access, pads, site);
         return tile;
@@ -150,7 +151,7 @@ struct distributed_window : window_base<View, Lengths> {
     CK_TILE_DEVICE void load_raw(Tile& tile, number<Access> = {}, bool_constant<CheckPads> = {},
                                  bool_constant<Nop> = {}, call_site site = here()) const {
         if constexpr (loading<Tile>::holds) {
-            start<CheckPads>(0).template load<chosen<Access>, true>(tile.thread_buf_.data, site);
+            start<CheckPads>().template load<chosen<Access>, true>(tile.thread_buf_.data, site);
         }
     }
 
@@ -185,15 +186,15 @@ struct distributed_window : window_base<View, Lengths> {
             "the LDS window of a raw async load has three dimensions: access, warp, data");
         using target =
             lane_order_target<typename LdsWindow::BottomTensorView, typename transfer<true>::plan>;
-        start<CheckPads>(0).template load_async<chosen<Access>>(target{lds.bottom_tensor_view_},
-                                                                site);
+        start<CheckPads>().template load_async<chosen<Access>>(target{lds.bottom_tensor_view_},
+                                                               site);
     }
 
     template <tile Tile, index_t Access = -1, bool CheckPads = true>
     CK_TILE_DEVICE void store(const Tile& tile, number<Access> = {}, bool_constant<CheckPads> = {},
                               call_site site = here()) const {
         if constexpr (storing<Tile>::holds) {
-            start<CheckPads>(0).template update<chosen<Access>, memory_operation_enum::set>(
+            start<CheckPads>().template update<chosen<Access>, memory_operation_enum::set>(
                 tile.thread_buf_.data, site);
         }
     }
@@ -208,7 +209,7 @@ struct distributed_window : window_base<View, Lengths> {
     CK_TILE_DEVICE void update(const Tile& tile, number<Access> = {}, bool_constant<CheckPads> = {},
                                call_site site = here()) const {
         if constexpr (storing<Tile>::holds) {
-            start<CheckPads>(0).template update<chosen<Access>, View::DstInMemOp>(
+            start<CheckPads>().template update<chosen<Access>, View::DstInMemOp>(
                 tile.thread_buf_.data, site);
         }
     }
@@ -243,13 +244,24 @@ struct distributed_window : window_base<View, Lengths> {
                       "the windows of an async load must have the same element type");
     }
 
+    template <bool CheckPads>
+    CK_TILE_DEVICE CK_TILE_DETAIL_THIN transfer<CheckPads> start() const {
+        if constexpr (checks_every_access) {
+            reach::require(this->bottom_tensor_view_, this->window_origin_);
+        }
+        return {this->bottom_tensor_view_, this->window_origin_, thread_part_, 0};
+    }
     template <bool CheckPads, typename Offset>
     CK_TILE_DEVICE transfer<CheckPads> start(Offset offset) const {
         const View& view = this->bottom_tensor_view_;
         if constexpr (requires { Offset::size(); }) {
             return start<CheckPads>(view.desc_.calculate_offset(offset));
         } else {
-            return {view, this->window_origin_, thread_part_, as_long(offset)};
+            const long_index_t shift = as_long(offset);
+            if (checks_every_access || shift != 0) {
+                reach::require(view, this->window_origin_, shift);
+            }
+            return {view, this->window_origin_, thread_part_, shift};
         }
     }
 };

@@ -4,7 +4,7 @@
 // whole of a dword that ends after it. Such a vector is *cut*: it loses elements that are inside.
 #pragma once
 
-#include "ck_tile/core/arch/amd/primitives.hpp"
+#include "ck_tile/core/arch/amd/cold_paths.hpp"
 
 namespace ck_tile::detail::arch {
 
@@ -15,92 +15,100 @@ using four_registers = std::uint32_t __attribute__((vector_size(16)));
 /// Count vectors of one buffer, each of N elements of Bytes. Sizes and offsets count elements.
 /// Elements outside the buffer, and invalid vectors, read as zero and are not written.
 ///
-/// If Exact, a vector that is cut moves once more, an element at a time. Where vectors are whole,
-/// that costs one branch for all of them.
-template <std::uint32_t Bytes, std::uint32_t N, amd_buffer_coherence_enum Coherence, index_t Count,
-          bool Exact>
+/// If one of a wave's vectors is cut, they all move once more, an element at a time. Where vectors
+/// are whole, that costs one branch for all of them.
+template <std::uint32_t Bytes, std::uint32_t N, amd_buffer_coherence_enum Coherence, index_t Count>
 class checked_vectors {
     using Element = word<Bytes>;
     using Word = word<N * Bytes>;
 
   public:
     CK_TILE_DEVICE checked_vectors(const void* base, std::uint32_t size)
-        : base_(const_cast<void*>(base)), bytes_(size * Bytes), skews_(Bytes < 4 ? size : 0) {}
+        : resource_(buffer_resource(base, size * Bytes)), skews_(Bytes < 4 ? size : 0) {}
 
     /// Puts vector k at `start + step`, of which `step` is often a constant.
     CK_TILE_DEVICE void place(index_t k, std::uint32_t start, std::uint32_t step, bool valid) {
-        // A constant goes into the instruction only if no access before a branch shares its sum.
-        const std::uint32_t offset =
-            Exact ? opaque(start * Bytes) + step * Bytes : (start + step) * Bytes;
-        offsets_[k] = masked(offset, valid);
+        starts_[k] = start * Bytes;
+        steps_[k] = step * Bytes;
+        valid_[k] = valid;
         skews_ |= start | step;
     }
 
-    CK_TILE_DEVICE bool is_cut_at_start(index_t k) const { return offsets_[k] + inner < inner; }
-    CK_TILE_DEVICE bool is_cut_at_end(index_t k) const {
-        const std::uint32_t left = bytes_ - offsets_[k];
-        return Bytes < 4 && left <= inner && (left % 4 != 0);
-    }
-
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void load(Word (&words)[Count]) const {
+    /// Fills `words`, which has room for the vectors, one after another.
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void load(void* words) {
         registers data[Count];
         CK_TILE_UNROLL
         for (index_t k = 0; k < Count; ++k) {
-            data[k] = to_registers(read<Word>(offsets_[k]));
+            data[k] = to_registers(amd::buffer_load<Word, flags>(resource_, vector_offset(k)));
         }
-        each_cut_element([&](index_t k, std::uint32_t offset)
-                             CK_TILE_FORCE_INLINE { shift_in(data[k], read<Element>(offset)); });
+        if (is_any_cut()) {
+            CK_TILE_NO_UNROLL
+            for (std::uint32_t i = 0; i != N * Bytes; i += Bytes) {
+                CK_TILE_UNROLL
+                for (index_t k = 0; k < Count; ++k) {
+                    shift_in(data[k],
+                             amd::buffer_load<Element, flags>(resource_, element_offset(k, i)));
+                }
+            }
+        }
         CK_TILE_UNROLL
         for (index_t k = 0; k < Count; ++k) {
-            __builtin_memcpy(words + k, data + k, sizeof(Word));
+            __builtin_memcpy(static_cast<char*>(words) + k * sizeof(Word), data + k, sizeof(Word));
         }
     }
 
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void store(const Word (&words)[Count]) const {
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void store(const void* words) {
         registers data[Count];
         CK_TILE_UNROLL
         for (index_t k = 0; k < Count; ++k) {
-            write(words[k], offsets_[k]);
-            data[k] = to_registers(words[k]);
+            Word each;
+            __builtin_memcpy(&each, static_cast<const char*>(words) + k * sizeof each, sizeof each);
+            amd::buffer_store<flags>(each, resource_, vector_offset(k));
+            data[k] = to_registers(each);
         }
-        each_cut_element([&](index_t k, std::uint32_t offset)
-                             CK_TILE_FORCE_INLINE { write(shift_in(data[k], Element{}), offset); });
+        if (is_any_cut()) {
+            CK_TILE_NO_UNROLL
+            for (std::uint32_t i = 0; i != N * Bytes; i += Bytes) {
+                CK_TILE_UNROLL
+                for (index_t k = 0; k < Count; ++k) {
+                    amd::buffer_store<flags>(shift_in(data[k], Element{}), resource_,
+                                             element_offset(k, i));
+                }
+            }
+        }
     }
 
   private:
-    static constexpr std::uint32_t inner = N * Bytes - 1;
+    static constexpr int flags = access_flags<Coherence, true>;
     static constexpr index_t dword_count = (N * Bytes + 3) / 4;
     /// One value to the compiler, which otherwise takes it apart where the two paths join.
     using registers =
         std::conditional_t<dword_count == 4, four_registers,
                            std::conditional_t<dword_count == 2, two_registers, one_register>>;
 
-    template <typename W>
-    CK_TILE_DEVICE W read(std::uint32_t offset) const {
-        return checked_load<W, Coherence, true>(base_, bytes_, offset, true);
+    /// A constant goes into the instruction only if no access before a branch shares its sum.
+    CK_TILE_DEVICE std::uint32_t vector_offset(index_t k) const {
+        return masked(unshared(starts_[k]) + steps_[k], valid_[k]);
     }
-    template <typename W>
-    CK_TILE_DEVICE void write(W data, std::uint32_t offset) const {
-        checked_store<Coherence, true>(data, base_, bytes_, offset, true);
+    CK_TILE_DEVICE std::uint32_t element_offset(index_t k, std::uint32_t byte) const {
+        return masked(starts_[k] + byte + steps_[k], valid_[k]);
     }
 
-    /// Calls f(k, offset in bytes) for the elements, in order, of each vector that is cut.
-    template <typename F>
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void each_cut_element([[maybe_unused]] F f) const {
-        if constexpr (Exact) {
-            if (skews_ % N == 0) [[likely]] {
-                return;
-            }
-            CK_TILE_UNROLL
-            for (index_t k = 0; k < Count; ++k) {
-                if (is_cut_at_start(k) || is_cut_at_end(k)) {
-                    CK_TILE_NO_UNROLL
-                    for (std::uint32_t i = 0; i != N * Bytes; i += Bytes) {
-                        f(k, offsets_[k] + i);
-                    }
-                }
-            }
+    /// Whether some vector has bytes on both sides of an end. None can if the buffer's size and
+    /// all offsets are whole vectors, which is most often known before a loop.
+    CK_TILE_DEVICE bool is_any_cut() {
+        if (__builtin_expect(!in_any_lane(skews_ % N != 0), true)) {
+            return false;
         }
+        constexpr std::uint32_t inner = N * Bytes - 1;
+        bool is_cut = false;
+        CK_TILE_UNROLL
+        for (index_t k = 0; k < Count; ++k) {
+            starts_[k] = fresh_copy(starts_[k]);
+            const std::uint32_t last = starts_[k] + (steps_[k] + inner);
+            is_cut |= last < inner || (Bytes < 4 && last - resource_.at[2] < inner);
+        }
+        return in_any_lane(is_cut);
     }
 
     template <typename W>
@@ -111,7 +119,7 @@ class checked_vectors {
     }
 
     /// Moves the elements down by one, puts `last` at the top, and returns the one that fell out.
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static Element shift_in(registers& data, Element last) {
+    CK_TILE_DEVICE static Element shift_in(registers& data, Element last) {
         Element first;
         __builtin_memcpy(&first, &data, Bytes);
         const registers old = data, top = to_registers(last);
@@ -129,11 +137,11 @@ class checked_vectors {
         return first;
     }
 
-    void* base_;
-    std::uint32_t bytes_;
+    dwords<4> resource_;
     /// A multiple of N, unless some vector could be cut.
     std::uint32_t skews_;
-    std::uint32_t offsets_[Count] = {};
+    std::uint32_t starts_[Count], steps_[Count];
+    bool valid_[Count];
 };
 
 } // namespace ck_tile::detail::arch

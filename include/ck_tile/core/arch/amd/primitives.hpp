@@ -52,14 +52,6 @@ CK_TILE_DEVICE T* summed(T* address) {
 }
 CK_TILE_DEVICE void prefetch(const void*) {}
 
-/// The same value, of which the compiler then knows nothing.
-CK_TILE_DEVICE std::uint32_t opaque(std::uint32_t value) {
-#if CK_TILE_DETAIL_DEVICE_PASS
-    asm("" : "+v"(value));
-#endif
-    return value;
-}
-
 CK_TILE_DEVICE std::uint32_t read_first_lane(std::uint32_t value, call_site site) {
     return amd::readfirstlane(value, site);
 }

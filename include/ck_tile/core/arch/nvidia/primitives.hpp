@@ -189,8 +189,7 @@ template <typename Word, amd_buffer_coherence_enum, bool, typename... Args>
 CK_TILE_DEVICE_EXTERN Word checked_load(Args...) = delete;
 template <amd_buffer_coherence_enum, bool, typename... Args>
 CK_TILE_DEVICE_EXTERN void checked_store(Args...) = delete;
-template <std::uint32_t Bytes, std::uint32_t N, amd_buffer_coherence_enum, index_t Count,
-          bool Exact>
+template <std::uint32_t Bytes, std::uint32_t N, amd_buffer_coherence_enum, index_t Count>
 class checked_vectors;
 
 } // namespace ck_tile::detail::arch

@@ -1,0 +1,51 @@
+"""Finds the path through a kernel that whole vectors take."""
+
+import re
+from functools import cache
+
+WIDE_ACCESS = re.compile(r"(buffer|global)_(load|store)_dwordx4|buffer_load.* lds$|buffer_atomic")
+
+
+def basic_blocks(code: str) -> tuple[list[list[str]], list[list[int]]]:
+    """Each block's instructions, and the numbers of the blocks that can follow it."""
+    blocks: list[list[str]] = [[]]
+    labels: dict[str, int] = {}
+    for label, line in re.findall(r"^(?:(\.LBB\w+):|\t([a-z][^;\n]*))", code, re.MULTILINE):
+        if label:
+            labels[label] = len(blocks)
+        else:
+            blocks[-1].append(line.strip())
+        if label or re.match("s_c?branch|s_endpgm|s_trap", line):
+            blocks.append([])
+    successors = []
+    for number, block in enumerate(blocks):
+        opcode, _, target = (block[-1] if block else "").partition(" ")
+        goes_on = opcode not in ("s_branch", "s_endpgm", "s_trap") and number + 1 < len(blocks)
+        successors.append([number + 1] * goes_on + ([labels[target]] if "branch" in opcode else []))
+    return blocks, successors
+
+
+def fast_path(code: str) -> list[str]:
+    """The instructions on the shortest of the paths that make the most wide global accesses.
+
+    The path runs from the kernel's entry to its end, and through the body of each loop once.
+    """
+    blocks, successors = basic_blocks(code)
+    entered: set[int] = set()
+
+    @cache
+    def best_from(number: int) -> tuple[int, int, tuple[str, ...]] | None:
+        """Minus the wide accesses, the length and the instructions. None if there is no way out."""
+        block = tuple(blocks[number])
+        entered.add(number)
+        rests = [best_from(each) for each in successors[number] if each not in entered]
+        entered.remove(number)
+        ways = [(0, 0, ())] if block[-1:] == ("s_endpgm",) else [rest for rest in rests if rest]
+        if not ways:
+            return None
+        wide, length, rest = min(ways)
+        wide -= sum(bool(WIDE_ACCESS.match(line)) for line in block)
+        return wide, length + len(block), block + rest
+
+    best = best_from(0)
+    return list(best[2]) if best else []
