@@ -49,3 +49,19 @@ def fast_path(code: str) -> list[str]:
 
     best = best_from(0)
     return list(best[2]) if best else []
+
+
+def most_in_flight(path: list[str]) -> int:
+    """The most 16-byte loads that the path issues with no wait for one of them in between."""
+    pending: list[bool] = []  # For each global access in flight, whether it is such a load.
+    issued = most = 0
+    for line in path:
+        if re.match("buffer_|global_", line):
+            pending.append(bool(re.match(r"\w+_load_dwordx4", line)))
+            issued += pending[-1]
+            most = max(most, issued)
+        elif wait := re.search(r"vmcnt\((\d+)\)", line):
+            arrived = max(len(pending) - int(wait[1]), 0)
+            issued = 0 if any(pending[:arrived]) else issued
+            del pending[:arrived]
+    return most

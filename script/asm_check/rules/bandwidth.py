@@ -1,9 +1,11 @@
 """Kernels that are bound by memory move 16 bytes a lane."""
 
+import re
 from collections.abc import Iterator
 
-from asm_check.check import Check
+from asm_check.check import Check, Rule
 from asm_check.parser import Kernel
+from asm_check.paths import most_in_flight
 from asm_check.rules.memory import odd_ends
 
 # On the path that whole vectors take.
@@ -15,6 +17,20 @@ def wide_accesses(kernel: Kernel) -> Iterator[str]:
     for access in ("load", "store"):
         if not kernel.uses(f"(buffer|global)_{access}_dwordx4"):
             yield f"has no 16-byte global {access}"
+
+
+def loads_together(step: int | None = None) -> Rule:
+    """The kernel issues the 16-byte loads of a step before it waits for any of them.
+
+    A step is so many loads, or by default all of those on the path that whole vectors take.
+    """
+
+    def rule(kernel: Kernel) -> Iterator[str]:
+        loads = step or sum(bool(re.match(r"\w+_load_dwordx4", line)) for line in kernel.fast_path)
+        if (issued := most_in_flight(kernel.fast_path)) < loads:
+            yield f"waits after {issued} of a step's {loads} loads"
+
+    return rule
 
 
 def wide_rows(kernel: Kernel) -> Iterator[str]:
@@ -57,5 +73,6 @@ CHECKS = [
     ),
     Check("example/elementwise/elementwise.cpp", {"(Strided|Flat)MapKernel": wide_accesses}),
     Check("test/asm/rows.cpp", {"^RowKernel": wide_rows, "NarrowRowKernel": wide_rows}),
-    Check("bench/amd_add.cpp", {".": small_add}),
+    Check("test/asm/rows.cpp", {"RowKernel": loads_together(4)}),
+    Check("bench/amd_add.cpp", {".": small_add, "add": loads_together(8)}),
 ]
