@@ -64,6 +64,13 @@
 #else
 #define CK_TILE_FORCE_INLINE
 #endif
+// For the call of a kernel's body. Clang leaves a very large one as a call, whose arguments go
+// through scratch memory, and optimises any other twice. nvcc needs no help.
+#if CK_TILE_BACKEND_AMD
+#define CK_TILE_DETAIL_INLINE_BODY CK_TILE_FORCE_INLINE
+#else
+#define CK_TILE_DETAIL_INLINE_BODY
+#endif
 
 // For a function that is little more than one call. Clang would otherwise optimise all that it
 // calls once more inside it.

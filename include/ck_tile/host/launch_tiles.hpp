@@ -35,7 +35,7 @@ struct tile_call : kernel_traits<Kernel> {
         threads <= CK_TILE_MAX_THREAD_PER_BLOCK ? arch::default_min_blocks : 1);
 
     template <typename... Args>
-    CK_TILE_DEVICE static void run(index_t first, const Args&... args) {
+    CK_TILE_DEVICE CK_TILE_DETAIL_INLINE_BODY static void run(index_t first, const Args&... args) {
         Kernel{}(first + get_block_id(), args...);
     }
 };
