@@ -8,6 +8,27 @@ namespace ck_tile {
 /// Keeps AMD's compiler from moving any instruction across this point. Other targets ignore it.
 CK_TILE_DEVICE void scheduling_barrier() { __builtin_amdgcn_sched_barrier(0); }
 
+/// The kinds of instruction that a scheduling_group can hold. Waits and barriers are scalar.
+enum class instruction_kind {
+    vector = 0x2,
+    scalar = 0x4,
+    matrix = 0x8,
+    global_load = 0x20,
+    lds_load = 0x100,
+    lds_store = 0x200,
+};
+
+/// Asks AMD's compiler to issue Count instructions of this Kind after those of the call before. It
+/// takes them from the code since the last branch or scheduling_barrier. Other targets ignore it.
+template <instruction_kind Kind, index_t Count>
+CK_TILE_DEVICE CK_TILE_FORCE_INLINE void scheduling_group() {
+#if CK_TILE_BACKEND_AMD
+#if __has_builtin(__builtin_amdgcn_sched_group_barrier)
+    __builtin_amdgcn_sched_group_barrier(static_cast<int>(Kind), Count, 0);
+#endif
+#endif
+}
+
 /// Starts to bring the line of global memory at `address` into NVIDIA's L2 cache, without waiting.
 /// Other targets ignore it.
 CK_TILE_DEVICE void prefetch_global(const void* address) { detail::arch::prefetch(address); }
@@ -17,6 +38,15 @@ CK_TILE_DEVICE void prefetch_global(const void* address) { detail::arch::prefetc
 template <typename T>
 CK_TILE_DEVICE T* pin_address(T* address) {
     return detail::arch::summed(address);
+}
+
+/// Makes AMD's compiler hold the word in a vector register here, and forget what it knew of it.
+/// What is computed from it then stays in the loop that makes this call, and takes no register
+/// outside. Other targets ignore the call.
+CK_TILE_DEVICE void pin_word([[maybe_unused]] std::uint32_t& word) {
+#if defined(__AMDGCN__)
+    asm volatile("" : "+v"(word));
+#endif
 }
 
 /// Makes AMD's compiler start the loads of all the values before this point, and wait for them
@@ -33,7 +63,7 @@ CK_TILE_DEVICE CK_TILE_FORCE_INLINE void pin_loaded([[maybe_unused]] Values&... 
         __builtin_memcpy(words, &value, sizeof words);
         CK_TILE_UNROLL
         for (std::uint32_t& word : words) {
-            asm volatile("" : "+v"(word));
+            pin_word(word);
         }
         __builtin_memcpy(&value, words, sizeof words);
     };

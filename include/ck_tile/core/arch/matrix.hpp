@@ -35,7 +35,12 @@ template <typename Sum, typename A, typename B>
 CK_TILE_DEVICE_EXTERN void wmma(Sum*, const A*, const B*, call_site);
 template <index_t Mask>
 CK_TILE_DEVICE_EXTERN std::uint32_t quad_xor(std::uint32_t, call_site);
-CK_TILE_DEVICE_EXTERN std::uint32_t pick_bytes(std::uint32_t, std::uint32_t, std::uint32_t);
+/// As AMD's, whose selectors are bytes and not nibbles. Constant ones cost nothing to convert.
+CK_TILE_DEVICE std::uint32_t pick_bytes(std::uint32_t low, std::uint32_t high,
+                                        std::uint32_t picks) {
+    const std::uint32_t pairs = picks | picks >> 4;
+    return __byte_perm(low, high, (pairs & 0xFF) | (pairs >> 8 & 0xFF00));
+}
 
 // The 16-byte chunk c of a panel's row of RowBytes lies at c xor this key, which repeats after
 // swizzle_period rows. TMA and wgmma prescribe it.
