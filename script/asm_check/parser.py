@@ -20,7 +20,7 @@ class Kernel:
     scratch: int
     lds: int
     occupancy: int
-    main_loop: list[str]
+    loops: list[list[str]]  # The instructions of each innermost loop that multiplies matrices.
     code: str  # The assembly as the compiler wrote it.
 
     @cached_property
@@ -47,15 +47,15 @@ def opcodes_of(code: str) -> list[str]:
     return re.findall(r"^\t([a-z]\w*)", code, re.MULTILINE)
 
 
-def main_loop(code: str) -> list[str]:
-    """The opcodes of the innermost loop that holds an MFMA, on all of its paths."""
+def matrix_loops(code: str) -> list[list[str]]:
+    """The instructions of each innermost loop that holds an MFMA or a WMMA, on all of its paths."""
     loops: dict[str, list[str]] = {}
     for block in re.split(r"^(?=\.LBB|; %bb)", code, flags=re.MULTILINE):
         header = re.search(r"in Loop: Header=(\w+)", block)
         header = header or re.match(r"\.L(\w+):.*Loop Header", block, re.DOTALL)
         if header:
-            loops.setdefault(header[1], []).extend(opcodes_of(block))
-    return next((loop for loop in loops.values() if any("mfma" in op for op in loop)), [])
+            loops.setdefault(header[1], []).extend(re.findall(r"^\t([a-z].*)", block, re.MULTILINE))
+    return [loop for loop in loops.values() if any(re.match("v_(mf|wm)ma", op) for op in loop)]
 
 
 def parse(assembly: str, chip: str, clang: int) -> Iterator[Kernel]:
@@ -71,7 +71,7 @@ def parse(assembly: str, chip: str, clang: int) -> Iterator[Kernel]:
         )
         instructions = re.findall(r"^\t([a-z].*)", code, re.MULTILINE)
         marked = re.sub(r"^(\t\w+) .* lds$", r"\1_lds", code, flags=re.MULTILINE)
-        opcodes, loop = opcodes_of(marked), main_loop(marked)
+        opcodes, loops = opcodes_of(marked), matrix_loops(marked)
         yield Kernel(
-            name, chip, clang, instructions, opcodes, vgprs, scratch, lds, occupancy, loop, code
+            name, chip, clang, instructions, opcodes, vgprs, scratch, lds, occupancy, loops, code
         )

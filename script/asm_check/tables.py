@@ -32,12 +32,14 @@ def resource_rows(build: Build, kernels: list[Kernel]) -> Iterator[str]:
         yield f"| {where} | {len(figures)} | {spans} |"
 
 
-def loop_row(kernel: Kernel) -> str:
+def loop_rows(kernel: Kernel) -> Iterator[str]:
     kinds = ("v_mfma", "ds_read", "ds_write", "(buffer|global)_load", "s_barrier", "v_(?!mfma)")
-    counts = [sum(bool(re.match(kind, op)) for op in kernel.main_loop) for kind in kinds]
     element = "fp8" if "unsigned char" in kernel.name else "bf16"
     element = "fp16" if "Prefetch<_Float16" in kernel.name else element
-    kind = "general" if "false>" in kernel.name else "aligned"
-    name = "tutorial" if "tutorial" in kernel.name else f"{element}, {kind}"
-    cells = [name, kernel.chip, kernel.clang, *counts, len(kernel.main_loop)]
-    return "| " + " | ".join(map(str, [*cells, kernel.vgprs, kernel.occupancy])) + " |"
+    tile = re.search(r"(true|false), (\d+)>", kernel.name)
+    kind = "aligned" if tile and tile[1] == "true" else "general"
+    name = f"{element}, {kind}, {tile[2]}" if tile else "tutorial"
+    for loop in kernel.loops:
+        counts = [sum(bool(re.match(kind, op)) for op in loop) for kind in kinds]
+        cells = [name, kernel.chip, kernel.clang, *counts, len(loop)]
+        yield "| " + " | ".join(map(str, [*cells, kernel.vgprs, kernel.occupancy])) + " |"

@@ -23,7 +23,7 @@ struct ring_kernel_traits {
         if constexpr (requires { Kernel::kMinBlocks; }) {
             return uses_tma ? 1 : Kernel::kMinBlocks;
         } else {
-            return uses_tma || Ring::kPlainBytes > 32768 || Ring::kThreads > 256 ? 1 : 2;
+            return uses_tma || !Ring::kSharesUnit ? 1 : 2;
         }
     }
     /// Two smaller blocks fit whatever registers they take, and AMD would read 2 as two waves for
@@ -46,7 +46,9 @@ struct ring_entry {
     static constexpr bool kIsSupported = Traits::is_supported();
     static constexpr auto kDependentLaunch = dependent_launch::kernel_waits;
 
-    CK_TILE_DEVICE void operator()(index_t, const Kernel& kernel) const { Ring::run(kernel); }
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void operator()(index_t, const Kernel& kernel) const {
+        Ring::run(kernel);
+    }
 
     /// The threads that the code for the current device was compiled for.
     CK_TILE_HOST static index_t compiled_threads() {

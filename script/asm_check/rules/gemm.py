@@ -7,17 +7,90 @@ from asm_check.check import Check
 from asm_check.parser import Kernel
 from asm_check.rules.bandwidth import wide_accesses
 
+# Vector instructions in a step beside the MFMAs: for operands along k, and for any others.
+MOST_ALONG_K = 8
+MOST_TURNED = {"16-bit": 56, "8-bit": 104}
+LDS_BYTES = 65536
+
+
+def is_fp8(kernel: Kernel) -> bool:
+    return "float_format<unsigned char" in kernel.name
+
+
+def is_general(kernel: Kernel) -> bool:
+    return bool(re.search(r"false(, \d+)?>", kernel.name))
+
+
+def count(loop: list[str], pattern: str) -> int:
+    return sum(bool(re.match(pattern, line)) for line in loop)
+
+
+def place(loop: list[str], pattern: str) -> int:
+    """Where the first match is, or the end."""
+    return next((i for i, line in enumerate(loop) if re.match(pattern, line)), len(loop))
+
+
+def until_loads_are_awaited(loop: list[str]) -> list[str]:
+    """The instructions from the last global load, round the loop, to the first wait for one."""
+    after = len(loop) - place(loop[::-1], "buffer_load")
+    from_loads = loop[after:] + loop[:after]
+    return from_loads[: place(from_loads, r"s_waitcnt.*vmcnt")]
+
 
 def matrix_cores(kernel: Kernel) -> Iterator[str]:
     yield from wide_accesses(kernel)
-    loop = " ".join(kernel.main_loop)
-    is_fp8 = kernel.chip == "gfx942" and "float_format<unsigned char" in kernel.name
-    load = "global" if "false>" in kernel.name else "buffer"
-    for opcode in ("v_mfma\\S*fp8" if is_fp8 else "v_mfma", "ds_read_b128", f"{load}_load_dwordx4"):
-        if not re.search(opcode, loop):
+    mfma = r"v_mfma\S*fp8" if is_fp8(kernel) and kernel.chip == "gfx942" else "v_mfma"
+    load = "global" if is_general(kernel) else "buffer"
+    for opcode in (mfma, "ds_read_b128", f"{load}_load_dwordx4"):
+        if not kernel.loops or not all(count(loop, opcode) for loop in kernel.loops):
             yield f"has no {opcode} in its main loop"
+    if any(count(loop, "ds_read(?!_b128)") for loop in kernel.loops):
+        yield "reads LDS less than 16 bytes a lane"
     if kernel.occupancy < 2:
         yield "leaves no room for a second wave"
 
 
-CHECKS = [Check("test/asm/gemm.cpp", {"^Gemm": matrix_cores})]
+def lean_steps(kernel: Kernel) -> Iterator[str]:
+    """The loop that turns no operand has no vector instructions but its masks of the edges."""
+    others = sorted(count(loop, "v_(?!mfma)") for loop in kernel.loops)
+    most = MOST_TURNED["8-bit" if is_fp8(kernel) else "16-bit"]
+    if others[0] > MOST_ALONG_K:
+        yield f"has {others[0]} other vector instructions a step along k, above {MOST_ALONG_K}"
+    if others[-1] > most:
+        yield f"has {others[-1]} other vector instructions in a step that turns, above {most}"
+
+
+def interleaved(kernel: Kernel) -> Iterator[str]:
+    """A block that has a compute unit to itself runs MFMAs among its barriers and LDS stores."""
+    for loop in kernel.loops:
+        mfmas, waiting = count(loop, "v_mfma"), until_loads_are_awaited(loop)
+        if count(loop, "s_c?branch") > 1:
+            yield "has a branch inside its main loop"
+        if 4 * count(loop[place(loop, "s_barrier") :], "v_mfma") < mfmas:
+            yield "runs less than a quarter of a step's MFMAs after its first barrier"
+        if 2 * count(waiting, "v_mfma") < mfmas:
+            yield "waits for its prefetch before half of a step's MFMAs"
+        if not count(loop, "v_perm") and not count(waiting, "s_barrier"):
+            yield "waits for its prefetch before the barrier that frees the stage"
+
+
+def in_phases(kernel: Kernel) -> Iterator[str]:
+    for loop in kernel.loops:
+        if count(until_loads_are_awaited(loop), "v_mfma") < count(loop, "v_mfma"):
+            yield "waits for its prefetch before a step's last MFMA"
+
+
+def main_loop(kernel: Kernel) -> Iterator[str]:
+    yield from matrix_cores(kernel)
+    if "true, 256>" in kernel.name and (kernel.lds, len(kernel.loops)) != (LDS_BYTES, 4):
+        yield "does not fill LDS with one stage, or lacks a loop for each pair of layouts"
+    if is_general(kernel) or not kernel.loops:
+        return
+    if kernel.lds <= LDS_BYTES // 2:
+        yield from in_phases(kernel)
+    elif not (is_fp8(kernel) and kernel.chip == "gfx90a"):  # Which widens its operands.
+        yield from interleaved(kernel)
+        yield from lean_steps(kernel)
+
+
+CHECKS = [Check("test/asm/gemm.cpp", {"^Gemm": main_loop})]

@@ -1,6 +1,5 @@
 #include "gemm_check.hpp"
 #include "support/chip.hpp"
-#include "support/environment.hpp"
 
 #include <cmath>
 
@@ -316,23 +315,6 @@ TEST(GemmScheduler, VisitsEachTileAndStepOnce) {
     EXPECT_THROW(GemmTileScheduler(2, 1 << 22, 1 << 22, 128, 128, 1), std::length_error);
     EXPECT_THROW(GemmTileScheduler(1, 8, 8, 4, 4, 2, 0), std::invalid_argument);
 }
-
-#if CK_TILE_BACKEND_EMULATOR && CK_TILE_WARP_SIZE == 64
-TEST_F(Gemm, HasNoBankConflicts) {
-    const ScopedVariable profiled("CK_TILE_PROFILE", "1");
-    detail::emulator::profile::of_program().take_report();
-    for (const bool flip : {false, true}) {
-        check_gemm<fp16_t, fp16_t>({128, 128, 64, {flip}, {flip}});
-        check_gemm<fp8_t, float>({128, 128, 128, {flip}, {flip}});
-    }
-    const std::string report = detail::emulator::profile::of_program().take_report();
-    for (const char* access : {"load, 16", "store, 16", "store, 8", "store, 4"}) {
-        const auto line = std::string("LDS ") + access + " bytes a lane, no bank conflicts";
-        EXPECT_NE(report.find(line), std::string::npos) << report;
-    }
-    EXPECT_EQ(report.find("-way"), std::string::npos) << report;
-}
-#endif
 
 } // namespace
 } // namespace ck_tile::test

@@ -1,6 +1,7 @@
 // Every kernel that gemm chooses among on this device, and the list of them.
 #include "ck_tile/ops/gemm/variants.hpp"
 #include "gemm_check.hpp"
+#include "support/environment.hpp"
 
 namespace ck_tile::test {
 namespace {
@@ -36,6 +37,42 @@ TEST_F(GemmVariants, EveryTileInEveryLayout) {
     check_variants<fp8_t, float>({.m = 80, .n = 272, .k = 272, .batch = 2});
     check_variants<fp8_t, float>({272, 48, 144, {true}, {false}});
 }
+
+TEST_F(GemmVariants, FewStepsAndSeveralTilesInABlock) {
+    for (const int k : {0, 8, 128}) {
+        check_variants<fp16_t, fp16_t>({24, 40, k});
+    }
+    const int batch = multiprocessor_count() + 1;
+    check_variants<fp16_t, fp16_t>({.m = 8, .n = 8, .k = 72, .batch = batch, .persistent = true});
+}
+
+TEST_F(GemmVariants, CdnaHasThreeAlignedTiles) {
+    if (!target::has_buffer_loads || get_warp_size() != 64) {
+        GTEST_SKIP() << "for CDNA";
+    }
+    std::vector<index_t> sides;
+    for (const gemm_variant& each : check_variants<fp16_t, fp16_t>({8, 8, 8})) {
+        sides.push_back(each.tile_m);
+    }
+    EXPECT_EQ(sides, (std::vector{64, 128, 256, 128}));
+}
+
+#if CK_TILE_BACKEND_EMULATOR && CK_TILE_WARP_SIZE == 64
+TEST_F(GemmVariants, NoneHasBankConflicts) {
+    const ScopedVariable profiled("CK_TILE_PROFILE", "1");
+    detail::emulator::profile::of_program().take_report();
+    for (const bool flip : {false, true}) {
+        check_variants<fp16_t, fp16_t>({16, 16, 64, {flip}, {flip}});
+        check_variants<fp8_t, float>({16, 16, 128, {flip}, {flip}});
+    }
+    const std::string report = detail::emulator::profile::of_program().take_report();
+    for (const char* access : {"load, 16", "store, 16", "store, 8", "store, 4"}) {
+        const auto line = std::string("LDS ") + access + " bytes a lane, no bank conflicts";
+        EXPECT_NE(report.find(line), std::string::npos) << report;
+    }
+    EXPECT_EQ(report.find("-way"), std::string::npos) << report;
+}
+#endif
 
 TEST_F(GemmVariants, EachHasItsOwnSplits) {
     const GemmCase deep{.m = 8, .n = 24, .k = 2056, .split_k = 0};

@@ -123,7 +123,36 @@ class BlockGemm {
         }
     }
 
+    /// Cuts c into up to Parts equal rectangles, and calls f(part, corner) for each, where `part`
+    /// is a tile that f may change, and `corner` is its first row and column in c. The loop is not
+    /// unrolled, so an epilogue in f takes the code and the registers of one part.
+    template <index_t Parts, typename F>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void for_each_part(const CTile& c, F&& f) {
+        // A part must be one run of each thread's sums.
+        constexpr index_t down = gcd(ASide::repeats, Parts);
+        constexpr index_t across =
+            down < ASide::repeats || BSide::is_unbroken ? 1 : gcd(BSide::repeats, Parts / down);
+        CK_TILE_DETAIL_CHECK(use_tiles(c));
+        visit_parts<M / down, N / across>(c, f, detail::iota<down * across>{});
+    }
+
   private:
+    /// Registers have no run-time index, so each part is picked in a branch of its own. They are
+    /// picked from a local copy, or clang 15 would choose among pointers, and put c in memory.
+    template <index_t Rows, index_t Columns, typename F, index_t... Each>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void visit_parts(const CTile& c, F& f,
+                                                                sequence<Each...>) {
+        using Part = typename BlockGemm<Atom, Rows, Columns, MWarp, NWarp>::CTile;
+        Part all[sizeof...(Each)];
+        __builtin_memcpy(static_cast<void*>(all), &c, sizeof c);
+        CK_TILE_NO_UNROLL
+        for (index_t i = 0; i < index_t{sizeof...(Each)}; ++i) {
+            Part part = all[0];
+            ((Each > 0 && i == Each ? static_cast<void>(part = all[Each]) : void()), ...);
+            f(part, multi_index<2>{i / (N / Columns) * Rows, i % (N / Columns) * Columns});
+        }
+    }
+
     static constexpr bool adds = true, finishes = true;
     template <typename C, typename A, typename B>
     using BrokenRule = detail::broken_gemm_rule<ASide, BSide, CTile, C, A, B>;
@@ -178,28 +207,35 @@ class BlockGemm {
     template <index_t First, typename A, typename B, index_t... Later>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void
     by_warps(CTile& c, const A& a, const B& b, detail::call_site site, sequence<Later...>) {
+        struct fragments {
+            typename ASide::Step a;
+            typename BSide::Step b;
+        } now;
+        const auto read = [&](fragments& into, auto step) CK_TILE_FORCE_INLINE {
+            AReader<A>::read(into.a, a, step, site);
+            BReader<B>::read(into.b, b, step, site);
+        };
         if constexpr (detail::holds_rows_of_b<Atom> && !detail::tile<A> && !detail::tile<B>) {
             // Unrolled, this would spill, and with FMAs take minutes to compile.
             CK_TILE_NO_UNROLL
             for (index_t i = First; i <= First + index_t{sizeof...(Later)}; ++i) {
-                one_step(c, AReader<A>::read(a, i, site), BReader<B>::read(b, i, site), site);
+                read(now, i);
+                one_step(c, now.a, now.b, site);
             }
         } else {
             // Each step's operands are read before the step ahead of it is multiplied.
-            auto a_now = AReader<A>::read(a, number<First>{}, site);
-            auto b_now = BReader<B>::read(b, number<First>{}, site);
-            [[maybe_unused]] const auto advance = [&](const auto& a_next,
-                                                      const auto& b_next) CK_TILE_FORCE_INLINE {
+            read(now, number<First>{});
+            [[maybe_unused]] const auto advance = [&](auto step) CK_TILE_FORCE_INLINE {
+                fragments next;
+                read(next, step);
                 if constexpr (!detail::tile<A> || !detail::tile<B>) {
                     scheduling_barrier();
                 }
-                one_step(c, a_now, b_now, site);
-                a_now = a_next;
-                b_now = b_next;
+                one_step(c, now.a, now.b, site);
+                now = next;
             };
-            CK_TILE_FOR_EACH(advance(AReader<A>::read(a, number<Later>{}, site),
-                                     BReader<B>::read(b, number<Later>{}, site)));
-            one_step(c, a_now, b_now, site);
+            CK_TILE_FOR_EACH(advance(number<Later>{}));
+            one_step(c, now.a, now.b, site);
         }
     }
     template <typename AStep, typename BStep>

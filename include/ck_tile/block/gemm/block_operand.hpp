@@ -39,7 +39,9 @@ CK_TILE_HOST_DEVICE constexpr index_t operand_length() {
     }
 }
 
-/// Its `read` returns step i of an operand that keeps the rules of gemm_rules.hpp.
+/// Its `read` sets `part` to step i of an operand that keeps the rules of gemm_rules.hpp. Were the
+/// step returned, clang would take it apart into its elements, and not always join 8-bit ones
+/// again.
 template <typename Side, typename Operand>
 class block_operand {
     using T = typename Side::DataType;
@@ -48,26 +50,26 @@ class block_operand {
 
   public:
     template <index_t I>
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static Step read(const Operand& operand, number<I>,
-                                                         [[maybe_unused]] call_site site)
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void read(Step& part, const Operand& operand,
+                                                         number<I>, [[maybe_unused]] call_site site)
         requires tile<Operand>
     {
         CK_TILE_DETAIL_CHECK(use_tiles(operand));
-        return pick<I>(operand, iota<Step::get_thread_buffer_size()>{});
+        part = pick<I>(operand, iota<Step::get_thread_buffer_size()>{});
     }
 
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static Step read(const Operand& operand, index_t i,
-                                                         call_site site)
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void read(Step& part, const Operand& operand,
+                                                         index_t i, call_site site)
         requires(!tile<Operand>)
     {
         if constexpr (!in_panels<Operand>) {
-            return load(operand, i, site);
+            load(part, operand, i, site);
         } else if constexpr (Side::is_mma && (sizeof(T) == 2 || !Operand::kTransposed)) {
-            return load_matrices<Side>(operand, i, site);
+            part = load_matrices<Side>(operand, i, site);
         } else if constexpr (is_transposed_by_lanes()) {
-            return transposing_reader<Side>::read(operand, i, site);
+            part = transposing_reader<Side>::read(operand, i, site);
         } else {
-            return load(operand.window(), i, site);
+            load(part, operand.window(), i, site);
         }
     }
 
@@ -93,11 +95,11 @@ class block_operand {
     }
 
     template <typename Window>
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static Step load(const Window& window, index_t i,
-                                                         call_site site) {
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void load(Step& part, const Window& window,
+                                                         index_t i, call_site site) {
         auto at = make_tile_window(window, Step::get_tile_distribution(), hoistable_partition());
         at.move({0, i * step});
-        return at.load({}, {}, site);
+        at.load(part, {}, {}, site);
     }
 };
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ck_tile/block/lds_tile.hpp"
+#include "ck_tile/block/transpose_words.hpp"
 
 namespace ck_tile::detail {
 
@@ -74,7 +75,7 @@ class transposing_reader {
         Step part;
         CK_TILE_UNROLL
         for (index_t block = 0; block < Side::repeats * blocks; ++block) {
-            transpose_in_lane(words[block], order, member);
+            transpose_words<sizeof(T)>(words[block], order, member);
             transpose_across_lanes(words[block], member, site);
             CK_TILE_UNROLL
             for (index_t j = 0; j < group; ++j) {
@@ -87,30 +88,6 @@ class transposing_reader {
     }
 
   private:
-    /// Transposes the 2 x 2 units of Bytes whose rows are x and y. The choices swap the rows
-    /// before, and the results after, at no cost.
-    template <index_t Bytes>
-    CK_TILE_DEVICE static void interleave(std::uint32_t& x, std::uint32_t& y, bool swaps_rows,
-                                          bool swaps_results) {
-        constexpr std::uint32_t first_units = Bytes == 1 ? 0x06020400 : 0x05040100;
-        constexpr std::uint32_t other_word = 0x04040404, other_unit = Bytes * 0x01010101;
-        const std::uint32_t picks =
-            first_units ^ (swaps_rows ? other_word : 0) ^ (swaps_results ? other_unit : 0);
-        const std::uint32_t first = arch::pick_bytes(x, y, picks);
-        y = arch::pick_bytes(x, y, picks ^ other_unit);
-        x = first;
-    }
-    /// Word j comes as row (j xor order) of a block, and leaves as column (j xor member).
-    CK_TILE_DEVICE static void transpose_in_lane(std::uint32_t (&words)[group], index_t order,
-                                                 index_t member) {
-        interleave<sizeof(T)>(words[0], words[1], (order & 1) != 0, (member & 1) != 0);
-        if constexpr (group == 4) {
-            interleave<1>(words[2], words[3], (order & 1) != 0, (member & 1) != 0);
-            interleave<2>(words[0], words[2], (order & 2) != 0, (member & 2) != 0);
-            interleave<2>(words[1], words[3], (order & 2) != 0, (member & 2) != 0);
-        }
-    }
-
     CK_TILE_DEVICE static void swap_if(bool swaps, std::uint32_t& x, std::uint32_t& y) {
         const std::uint32_t first = swaps ? y : x;
         y = swaps ? x : y;

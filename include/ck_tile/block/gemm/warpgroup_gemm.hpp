@@ -108,10 +108,10 @@ class warpgroup_gemm {
     template <index_t First, typename A, index_t... Steps>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void read(dwords<4> (*words)[repeats], const A& a,
                                                          call_site site, sequence<Steps...>) {
-        CK_TILE_FOR_EACH(__builtin_memcpy(
-            words[Steps],
-            block_operand<ASide, A>::read(a, number<First + Steps>{}, site).thread_buf_.data,
-            sizeof words[0]));
+        typename ASide::Step parts[sizeof...(Steps)];
+        CK_TILE_FOR_EACH(
+            block_operand<ASide, A>::read(parts[Steps], a, number<First + Steps>{}, site));
+        __builtin_memcpy(words, parts, sizeof parts);
         CK_TILE_UNROLL
         for (index_t i = 0; i < index_t{sizeof...(Steps)} * repeats * 4; ++i) {
             arch::pin(words[i / 4 / repeats][i / 4 % repeats].at[i % 4]);

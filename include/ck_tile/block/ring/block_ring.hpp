@@ -63,6 +63,8 @@ struct block_ring {
     static constexpr index_t kThreads = Threads;
     /// The LDS that a block takes without TMA.
     static constexpr std::size_t kPlainBytes = sizeof(plain_stages) + ReservedBytes;
+    /// Whether two such blocks fit a compute unit.
+    static constexpr bool kSharesUnit = kPlainBytes <= 32768 && Threads <= 256;
 
     /// Whether the ring uses TMA when it is compiled for sm_90a.
     static constexpr bool kMayUseTma = Copies == ring_copies::best && detail::may_have_tma &&
@@ -88,8 +90,10 @@ struct block_ring {
 
     /// The body of the kernel that launch_ring starts.
     template <typename Kernel>
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void run(const Kernel& kernel) {
-        if constexpr (kUsesTma) {
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void run([[maybe_unused]] const Kernel& kernel) {
+        if constexpr (!CK_TILE_DETAIL_DEVICE_PASS && !CK_TILE_BACKEND_EMULATOR) {
+            return; // A host pass would instantiate the whole kernel, and throw it away.
+        } else if constexpr (kUsesTma) {
             detail::run_tma_ring<Stage, tma_stages, Threads>(kernel);
         } else {
             wait_for_earlier_kernels();

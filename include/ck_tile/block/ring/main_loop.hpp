@@ -7,56 +7,17 @@
 #pragma once
 
 #include "ck_tile/block/ring/block_ring.hpp"
+#include "ck_tile/block/ring/register_loop.hpp"
 
 namespace ck_tile {
 namespace detail {
-
-/// Holds the loads of one stage, whatever tiles and sources they are of.
-template <typename Stage, index_t Threads>
-class held_stage {
-    /// A tile's last pass may be partial. Units that are never used take no register.
-    static constexpr index_t most_tiles = 8, capacity = sizeof(Stage) / (64 * Threads) + most_tiles;
-
-  public:
-    /// What `fill` gets as `copy`. It starts the copies in one call of `fill`, and finishes them in
-    /// the next.
-    template <bool Starts>
-    struct copier {
-        held_stage& held;
-        index_t next = 0;
-
-        template <typename Source>
-        CK_TILE_DEVICE CK_TILE_FORCE_INLINE void operator()(typename Source::LdsTile& tile,
-                                                            const Source& source, tile_origin at,
-                                                            call_site site = here()) {
-            using Units = copy_units<Source, Threads>;
-            using Unit = typename Units::Unit;
-            if (next + Units::passes > capacity) {
-                stop("a step of a main loop copies each tile of its stage once, and at most 8");
-            }
-            CK_TILE_UNROLL
-            for (index_t pass = 0; pass < Units::passes; ++pass, ++next) {
-                if constexpr (Starts) {
-                    held.units_[next] = bit_cast<unit>(Units::load(source, at, pass, site));
-                } else {
-                    Units::store(tile, source.is_transposed(), bit_cast<Unit>(held.units_[next]),
-                                 pass, site);
-                }
-            }
-        }
-    };
-
-  private:
-    struct unit {
-        dwords<4> lines[4];
-    };
-    unit units_[capacity];
-};
 
 /// What a kernel's `consume` gets for one tile.
 template <typename Config, typename Ring, typename Kernel, typename Work>
 class tile_loop {
     using Stage = typename Config::StageType;
+    /// A block that has a compute unit to itself has no other to hide its barriers and stores.
+    static constexpr bool interleaves = arch::prefers_mfma && !Config::kSharesUnit;
 
   public:
     /// The scope for a reduce_tile that spans the warps which run `consume`.
@@ -92,7 +53,16 @@ class tile_loop {
                 }
             }
         } else if (work_.steps > 0) {
-            through_registers(use, sums...);
+            register_loop<Stage, Config::kThreads, Kernel, Work> loop(ring_.first_stage(), kernel_,
+                                                                      work_);
+            if constexpr (interleaves) {
+                loop.template run_interleaved<(0 + ... + Sums::get_thread_buffer_size())>(use);
+            } else {
+                loop.run_in_phases([&](Stage& stage, index_t step) CK_TILE_FORCE_INLINE {
+                    use(stage, step);
+                    wait_for_gemms<0>(sums...);
+                });
+            }
         }
     }
 
@@ -114,11 +84,13 @@ class tile_loop {
     CK_TILE_DEVICE void sync(call_site site = here()) { ring_.sync(site); }
 
     /// For a source of either order: calls f(order), where order.value is the matrix_order in which
-    /// to read its tile, as in `stage.a.template as<order.value>()`.
+    /// to read its tile, as in `stage.a.template as<order.value>()`. Where the order is part of an
+    /// instruction, or a branch on it would spoil the schedule, each order gets its own code.
     template <typename Source, typename F>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void
     with_order([[maybe_unused]] const Source& source, F f) {
-        if constexpr (Ring::uses_tma && sizeof(typename Source::LdsTile::DataType) == 2) {
+        if constexpr (interleaves ||
+                      (Ring::uses_tma && sizeof(typename Source::LdsTile::DataType) == 2)) {
             if (source.is_transposed()) {
                 return f(std::integral_constant<matrix_order, matrix_order::column_major>{});
             }
@@ -133,29 +105,6 @@ class tile_loop {
             arch::wgmma_wait<Pending>();
             (pin_sums<Sums::get_thread_buffer_size()>(sums.thread_buf_.data), ...);
         }
-    }
-
-    /// The last step loads itself again, which keeps a branch out of the loop.
-    template <typename Use, typename... Sums>
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void through_registers(Use use, Sums&... sums) {
-        using Held = held_stage<Stage, Config::kThreads>;
-        Held held;
-        Stage& stage = ring_.first_stage();
-        const auto fill = [&](auto copy, index_t step)
-                              CK_TILE_FORCE_INLINE { kernel_.fill(copy, stage, work_, step); };
-        fill(typename Held::template copier<true>{held}, 0);
-        index_t step = 0;
-        CK_TILE_NO_UNROLL
-        do {
-            fill(typename Held::template copier<false>{held}, step);
-            publish_stores();
-            block_sync_lds();
-            fill(typename Held::template copier<true>{held}, min(step + 1, work_.steps - 1));
-            scheduling_barrier();
-            use(stage, step);
-            wait_for_gemms<0>(sums...);
-            block_sync_lds();
-        } while (++step < work_.steps);
     }
 
     Ring& ring_;

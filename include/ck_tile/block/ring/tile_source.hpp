@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ck_tile/block/lds_tile.hpp"
+#include "ck_tile/block/ring/line_loader.hpp"
 #include "ck_tile/block/ring/tensor_map.hpp"
 
 namespace ck_tile {
@@ -35,7 +36,7 @@ class tile_source {
     /// Throws std::invalid_argument for a matrix that does not suit Access or the tile's order.
     CK_TILE_HOST tile_source(const global_matrix<const T>& matrix,
                              rows_beyond beyond = rows_beyond::zeros)
-        : view_(checked_view(matrix)), batch_stride_(matrix.batch_stride),
+        : matrix_(checked(matrix)), batch_stride_(matrix.batch_stride),
           transposed_(matrix.transposed) {
         if constexpr (has_map) {
             const bool skips_rows = beyond == rows_beyond::unspecified;
@@ -64,16 +65,18 @@ class tile_source {
         }
     }
 
-    /// Returns one matrix as a view of its lines.
-    CK_TILE_DEVICE constexpr auto view(index_t batch) const {
+    // For the rings.
+
+    /// Loads a vector from each of Lines neighbouring lines: see line_loader.
+    template <index_t Lines>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void load_vectors(detail::dwords<4>* vectors, index_t batch,
+                                                          multi_index<2> corner, multi_index<2> own,
+                                                          detail::call_site site) const {
         static_assert(Access != tile_access::tma_only,
                       "a tma_only tile source cannot be copied through registers");
-        auto moved = view_;
-        moved.buf_.p_data_ += batch * batch_stride_;
-        return moved;
+        detail::line_loader<T, Lines, Access == tile_access::aligned>::load(vectors, matrix_, batch,
+                                                                            corner, own, site);
     }
-
-    // For the rings.
 
     /// A tile arrives as boxes. Each is up to 64 lines of one panel of the tile as it is stored.
     template <bool Transposed>
@@ -118,7 +121,7 @@ class tile_source {
   private:
     static constexpr bool has_map = detail::may_have_tma && kSuitsTma;
 
-    CK_TILE_HOST static auto checked_view(const global_matrix<const T>& matrix) {
+    CK_TILE_HOST static auto checked(const global_matrix<const T>& matrix) {
         constexpr const char* who = "tile_source";
         detail::require_access<Access>(who, matrix);
         if (EitherOrder ? matrix.transposed && sizeof(T) != 2 && Access == tile_access::tma_only
@@ -128,16 +131,20 @@ class tile_source {
                                       ? "a column_major lds_tile needs a column_major_matrix"
                                       : "a row_major lds_tile needs a row_major_matrix");
         }
-        if constexpr (Access == tile_access::any) {
-            return matrix.template view<bounds_check::per_element>(0);
-        } else if constexpr (Access == tile_access::aligned) {
+        if constexpr (Access == tile_access::aligned) {
             if (matrix.span() > long_index_t{CK_TILE_MAX_VIEW_BYTES / sizeof(T)}) {
                 detail::refuse_matrix(who, matrix,
                                       "one matrix spans at most 2 GiB (or use tile_access::any)");
             }
-            return matrix.template view<bounds_check::trusted, index_t>(0);
-        } else {
+            if (matrix.lines > 1 && matrix.stride < matrix.width) {
+                detail::refuse_matrix(who, matrix,
+                                      "its lines must not overlap (or use tile_access::any)");
+            }
+        }
+        if constexpr (Access == tile_access::tma_only) {
             return detail::nothing{};
+        } else {
+            return matrix;
         }
     }
 
@@ -148,7 +155,7 @@ class tile_source {
 
     detail::kept_if<has_map, detail::arch::tensor_map> map_{};
     detail::kept_if<has_map, tma_part> tma_{};
-    decltype(checked_view({})) view_;
+    detail::kept_if<Access != tile_access::tma_only, global_matrix<const T>> matrix_;
     long_index_t batch_stride_;
     bool transposed_;
 };

@@ -94,12 +94,11 @@ CK_TILE_HOST tile_kind register_kind(index_t side, index_t element_bytes,
         flops / (element_bytes == 2 ? chip.flops_of_16_bits : chip.flops_of_8_bits) +
         stage_bytes / amd_cache_bytes;
     const double bytes_per_time = 1e6 * chip.terabytes_per_second * device.units / chip.units;
-    const index_t resident = min(chip.lds_bytes / stage_bytes, amd_most_blocks * 64 / side);
     return {
         side,
         side,
         device.units,
-        side == 256 ? 1 : resident,
+        min(chip.lds_bytes / stage_bytes, amd_resident_threads / (2 * side)),
         clocks / chip.megahertz,
         amd_load_latency,
         {amd_launch_time, amd_epilogue_steps, 2 * sizeof(float) / bytes_per_time, bytes_per_time}};
@@ -156,7 +155,8 @@ CK_TILE_HOST tiling plan_tma(const gemm_job<T>& job, index_t asked, index_t resi
     return best;
 }
 
-/// The best of the aligned register pipeline's tiles, and the smallest of equals.
+/// The best of the aligned register pipeline's tiles. A larger one asks less of the L2, so it wins
+/// a tie if C can fill it.
 template <typename T>
 CK_TILE_HOST tiling plan_registers(const gemm_job<T>& job, index_t asked, const gemm_device& device,
                                    const workspace_carver& workspace) {
@@ -164,7 +164,8 @@ CK_TILE_HOST tiling plan_registers(const gemm_job<T>& job, index_t asked, const 
     for (index_t side = tuning::smallest_side; side <= tuning::largest_side; side *= 2) {
         const tiling other =
             plan_tiles(job, asked, register_kind(side, sizeof(T), device), workspace);
-        best = best.columns == 0 || other.time < best.time ? other : best;
+        const double tie = side <= min(job.m, job.n) ? 1.001 : 1;
+        best = best.columns == 0 || other.time < tie * best.time ? other : best;
     }
     return best;
 }

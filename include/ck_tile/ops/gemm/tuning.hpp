@@ -34,7 +34,7 @@ struct GemmPipelinePrefetch {
     static constexpr const char* kName = Aligned ? "prefetch, aligned" : "prefetch";
     /// A thread copies 64 bytes of each operand in a step.
     static constexpr index_t kM = Side, kN = Side, kThreads = 2 * Side;
-    static constexpr index_t kMinBlocks = Side == 128 ? 2 : 1;
+    static constexpr index_t kMinBlocks = Side == 256 ? 1 : 2;
     static constexpr tile_access kAccess = Aligned ? tile_access::aligned : tile_access::any;
     static constexpr ring_copies kCopies = ring_copies::registers;
 
@@ -52,7 +52,12 @@ namespace gemm_impl::tuning {
 /// The aligned register pipeline's tiles. NVIDIA has one, since its fast path is TMA. The largest
 /// needs the registers of 8 waves of 64 lanes.
 inline constexpr index_t smallest_side = target::has_buffer_loads ? 64 : 128;
-inline constexpr index_t largest_side = 128;
+inline constexpr index_t largest_side =
+    target::has_buffer_loads && get_warp_size() == 64 ? 256 : 128;
+
+/// Without TMA, a tile is finished in so many parts. A whole one of 256 x 256 leaves too few
+/// registers for an epilogue that loads, and takes as long to compile as the main loop.
+inline constexpr index_t parts_of_epilogue = 4;
 
 /// A split with fewer steps spends most of its time starting and ending.
 inline constexpr index_t least_steps_of_split = 8;
@@ -95,10 +100,10 @@ struct amd_chip {
 inline constexpr amd_chip cdna2{104, 1700, 1.6, 1024, 1024, 64 << 10};
 /// The MI300X, from ROCm's "MI300 series microarchitecture".
 inline constexpr amd_chip cdna3{304, 2100, 5.3, 2048, 4096, 64 << 10};
-/// The MI350X, from ROCm's "GPU specifications" and AMD's product figures. Its 8-bit rate is that
-/// of the MFMAs without block scales.
+/// The MI350X, from ROCm's "GPU specifications" and the card's published peaks. Its 8-bit rate is
+/// that of the MFMAs without block scales, which the GEMM uses.
 inline constexpr amd_chip cdna4{256, 2200, 8, 4096, 4096, 160 << 10};
-/// The Radeon RX 7900 XTX and RX 9070 XT, from the same two.
+/// The Radeon RX 7900 XTX and RX 9070 XT, from the cards' published specifications.
 inline constexpr amd_chip rdna3{48, 2500, 0.96, 1024, 1024, 128 << 10};
 inline constexpr amd_chip rdna4{32, 2970, 0.64, 2048, 4096, 128 << 10};
 
@@ -111,13 +116,15 @@ constexpr amd_chip amd_chip_of(int major, int minor) {
                         : cdna2;
 }
 
-/// What a unit's vector cache delivers in a clock: one 16-lane group's dwords.
-inline constexpr double amd_cache_bytes = 64;
-/// The blocks of the smallest tile that a unit's registers hold.
-inline constexpr index_t amd_most_blocks = 8;
-// AMD publishes none of these three, so they are assumptions. A launch is taken to cost what it
-// does on the H100, and a tile's first loads and its stores a step each.
-inline constexpr double amd_launch_time = 2.8, amd_load_latency = 0.5, amd_epilogue_steps = 2;
+/// The threads for which a unit has registers, at the two waves for each SIMD that every tile
+/// allows.
+inline constexpr index_t amd_resident_threads = 512;
+
+// These four are assumptions. A unit's cache delivers a dword to each of 16 lanes in a clock. A
+// load takes half a microsecond, and a launch what it takes on the H100. A tile's first loads and
+// its stores take a step each.
+inline constexpr double amd_cache_bytes = 64, amd_load_latency = 0.5, amd_launch_time = 2.8;
+inline constexpr double amd_epilogue_steps = 2;
 
 } // namespace gemm_impl::tuning
 } // namespace ck_tile

@@ -64,16 +64,28 @@ struct GemmKernel {
                 multiply<decltype(a_order)::value, decltype(b_order)::value>(loop, sums);
             });
         });
-        if (splits > 1) {
-            loop.store(output.partial, sums,
-                       {tile.row, tile.column, tile.batch * splits + tile.split});
+        if constexpr (Ring::kUsesTma) {
+            store(loop, sums, tile, {tile.row, tile.column});
         } else {
-            epilogue.apply(sums, {tile.row, tile.column, tile.batch});
-            loop.store(output.c, sums, {tile.row, tile.column, tile.batch});
+            Multiply::template for_each_part<tuning::parts_of_epilogue>(
+                sums, [&](auto& part, multi_index<2> corner) CK_TILE_FORCE_INLINE {
+                    store(loop, part, tile, corner + multi_index<2>{tile.row, tile.column});
+                });
         }
     }
 
   private:
+    template <typename Loop, typename Sums>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void store(Loop& loop, Sums& sums, const gemm_tile& tile,
+                                                   multi_index<2> at) const {
+        if (splits > 1) {
+            loop.store(output.partial, sums, {at[0], at[1], tile.batch * splits + tile.split});
+        } else {
+            epilogue.apply(sums, {at[0], at[1], tile.batch});
+            loop.store(output.c, sums, {at[0], at[1], tile.batch});
+        }
+    }
+
     template <matrix_order AOrder, matrix_order BOrder, typename Loop>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void multiply(Loop& loop,
                                                              typename Multiply::CTile& sums) {

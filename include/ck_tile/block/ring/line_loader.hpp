@@ -1,0 +1,178 @@
+// The loads of a staged copy: one vector of 16 bytes from each of a few neighbouring lines.
+#pragma once
+
+#include "ck_tile/block/global_matrix.hpp"
+
+namespace ck_tile::detail {
+
+/// Reads zeros outside the matrix. Aligned says that its lines are whole, aligned vectors which do
+/// not overlap, and that it spans at most 2 GiB.
+template <typename T, index_t Lines, bool Aligned>
+class line_loader {
+    using Word = word<16 / sizeof(T) * sizeof(T)>; // Dependent, since NVIDIA has no checked_load.
+    using Matrix = global_matrix<const T>;
+    static constexpr index_t size = sizeof(T), vector = 16 / size;
+    static constexpr auto cached = amd_buffer_coherence_enum::coherence_default;
+
+  public:
+    /// The first vector is at `corner + own`, as (line, place in the line). `corner` is the same in
+    /// all threads. All of the loads are issued before any is waited for.
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void load(Word* vectors, const Matrix& matrix,
+                                                         index_t batch, multi_index<2> corner,
+                                                         multi_index<2> own,
+                                                         [[maybe_unused]] call_site site) {
+        if (checks_every_access && min(corner[0], corner[1]) < 0) {
+            stop("the origin of a copy from a tile source must not be negative");
+        }
+        CK_TILE_DETAIL_OBSERVE(observe(matrix, batch, corner + own, site));
+        const T* const begin = matrix.data + batch * matrix.batch_stride;
+        if constexpr (Aligned && arch::has_checked_buffers) {
+            by_descriptors(vectors, matrix, begin, corner, own);
+        } else {
+            by_pointers(vectors, matrix, begin, corner + own);
+        }
+    }
+
+  private:
+    /// A thread's vectors that lie in the matrix. Offsets count bytes from a multiple of 16.
+    struct strip {
+        const char* base;
+        long_index_t at, pitch;
+        index_t lines;
+
+        CK_TILE_DEVICE long_index_t offset(index_t line) const { return at + line * pitch; }
+        template <typename W>
+        CK_TILE_DEVICE CK_TILE_FORCE_INLINE W read_if(bool wanted, long_index_t where) const {
+            return wanted ? arch::load<W, address_space_enum::global, cached>(base + where) : W{};
+        }
+    };
+    CK_TILE_DEVICE static long_index_t word_at(long_index_t offset) { return offset & -16; }
+
+    /// How much of a length lies at or past a position, or at most 0 if that is outside it.
+    CK_TILE_DEVICE static index_t rest_of(index_t length, index_t position) {
+        return position < 0 ? 0 : length - position;
+    }
+
+    /// Each load has a buffer descriptor of its own, which starts at its line of the corner and
+    /// ends with the matrix. So scalar instructions move the corner, a thread's one offset never
+    /// changes, and the range check zeroes the lines past the last. Only the columns need a mask.
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void
+    by_descriptors(Word* vectors, const Matrix& matrix, const T* begin, multi_index<2> corner,
+                   multi_index<2> own) {
+        using u32 = std::uint32_t;
+        const u32 pitch = static_cast<u32>(matrix.stride) * size;
+        const u32 span = (matrix.lines - 1) * pitch + u32(matrix.width) * size;
+        const bool is_inside = own[0] < matrix.lines && own[1] < rest_of(matrix.width, corner[1]);
+        const auto address = reinterpret_cast<std::uintptr_t>(begin);
+        CK_TILE_UNROLL
+        for (index_t i = 0; i < Lines; ++i) {
+            const u32 line = u32(corner[0]) + i, skipped = line * pitch;
+            vectors[i] = arch::checked_load<Word, cached, false>(
+                reinterpret_cast<const void*>(address + (skipped + u32(corner[1]) * size)),
+                line < u32(matrix.lines) ? span - skipped : 0, own[0] * pitch + own[1] * size,
+                is_inside);
+        }
+    }
+
+    /// A vector that its line cuts short is loaded whole and then trimmed. Only one whose loads
+    /// would pass an end of the matrix goes an element at a time.
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void
+    by_pointers(Word* vectors, const Matrix& matrix, const T* begin, multi_index<2> first) {
+        const index_t left = rest_of(matrix.width, first[1]);
+        const index_t skew = Aligned ? 0 : reinterpret_cast<std::uintptr_t>(begin) % 16;
+        const long_index_t pitch = matrix.stride * size;
+        const strip from{reinterpret_cast<const char*>(begin) - skew,
+                         skew + first[0] * pitch + long_index_t{first[1]} * size, pitch,
+                         left > 0 ? min(rest_of(matrix.lines, first[0]), Lines) : 0};
+        if constexpr (Aligned) {
+            read(vectors, from);
+        } else {
+            const long_index_t end =
+                skew + (matrix.lines - 1) * pitch + long_index_t{matrix.width} * size;
+            if (from.lines > 0 &&
+                (word_at(from.at) < skew || word_at(from.offset(from.lines - 1) + 15) + 16 > end))
+                [[unlikely]] {
+                return gather(vectors, from, left);
+            }
+            read(vectors, from);
+            if (left < vector) [[unlikely]] {
+                trim(vectors, left * size);
+            }
+        }
+    }
+
+    /// NVIDIA joins a misaligned vector from the two aligned words that it overlaps.
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void read(Word* vectors, const strip& from) {
+        constexpr bool joins = !Aligned && arch::needs_aligned_words;
+        using InMemory =
+            std::conditional_t<Aligned || joins, Word, unaligned_word<Word, alignof(T)>>;
+        CK_TILE_UNROLL
+        for (index_t i = 0; i < Lines; ++i) {
+            vectors[i] = bit_cast<Word>(from.template read_if<InMemory>(
+                i < from.lines, joins ? word_at(from.offset(i)) : from.offset(i)));
+        }
+        if constexpr (joins) {
+            if (((from.at | from.pitch) & 15) != 0) {
+                Word high[Lines];
+                CK_TILE_UNROLL
+                for (index_t i = 0; i < Lines; ++i) {
+                    high[i] =
+                        from.template read_if<Word>(i < from.lines, word_at(from.offset(i) + 15));
+                }
+                CK_TILE_UNROLL
+                for (index_t i = 0; i < Lines; ++i) {
+                    vectors[i] = arch::join_words(vectors[i], high[i], from.offset(i) & 15);
+                }
+            }
+        }
+    }
+
+    /// Zeroes all but the first `bytes` of each vector.
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void trim(Word* vectors, index_t bytes) {
+        CK_TILE_UNROLL
+        for (index_t j = 0; j < 4; ++j) {
+            const index_t kept = clamp(bytes - 4 * j, 0, 4);
+            const std::uint32_t mask = kept == 4 ? UINT32_MAX : (1U << 8 * kept) - 1;
+            CK_TILE_UNROLL
+            for (index_t i = 0; i < Lines; ++i) {
+                vectors[i].at[j] &= mask;
+            }
+        }
+    }
+
+    /// The vectors shift along, so that the loop need not be unrolled and they stay in registers.
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void gather(Word* vectors, const strip& from,
+                                                           index_t left) {
+        Word shifted[Lines] = {};
+        CK_TILE_NO_UNROLL
+        for (index_t i = from.lines - 1; i >= 0; --i) {
+            CK_TILE_UNROLL
+            for (index_t j = Lines - 1; j > 0; --j) {
+                shifted[j] = shifted[j - 1];
+            }
+            word<size> elements[vector];
+            CK_TILE_UNROLL
+            for (index_t j = 0; j < vector; ++j) {
+                elements[j] =
+                    from.template read_if<word<size>>(j < left, from.offset(i) + j * size);
+            }
+            __builtin_memcpy(shifted, elements, 16);
+        }
+        __builtin_memcpy(vectors, shifted, sizeof shifted);
+    }
+
+#if CK_TILE_BACKEND_EMULATOR
+    /// The checker and the profile see what a window on the matrix would load.
+    static void observe(const Matrix& matrix, index_t batch, multi_index<2> first, call_site site) {
+        using Encoding = tile_encoding<tile_replicas<by::lane<get_warp_size()>>,
+                                       tile_dim<by::step<Lines>>, tile_dim<by::step<vector>>>;
+        constexpr auto bounds = Aligned ? bounds_check::trusted : bounds_check::per_element;
+        const auto view = matrix.template view<bounds>(batch);
+        using Plan = access_plan<Encoding, typename decltype(view)::TensorDesc, size>;
+        emulator::observe_tile(emulator::access_kind::load, site, emulator::observed_view(view),
+                               {Plan{}, table_of<Encoding>, first.data, -1}, 0, false, nullptr);
+    }
+#endif
+};
+
+} // namespace ck_tile::detail
