@@ -8,17 +8,21 @@ namespace ck_tile::detail::amd {
 template <index_t Bytes>
 using operand_words = ext_vector_t<std::uint32_t, Bytes / 4>;
 
-/// Returns the Count elements. They go a dword at a time, because clang does not see through bytes
-/// that are joined again.
+/// Returns the Count elements. 8-bit ones go a dword at a time, because clang does not see through
+/// bytes that are joined again.
 template <index_t Count, typename T>
 CK_TILE_DEVICE CK_TILE_FORCE_INLINE auto words_of(const T* elements) {
     constexpr index_t count = Count * sizeof(T) / 4;
-    std::uint32_t each[count];
-    __builtin_memcpy(each, elements, sizeof each);
     operand_words<4 * count> words;
-    CK_TILE_UNROLL
-    for (index_t i = 0; i < count; ++i) {
-        words[i] = each[i];
+    if constexpr (sizeof(T) > 1) {
+        __builtin_memcpy(&words, elements, sizeof words);
+    } else {
+        std::uint32_t each[count];
+        __builtin_memcpy(each, elements, sizeof each);
+        CK_TILE_UNROLL
+        for (index_t i = 0; i < count; ++i) {
+            words[i] = each[i];
+        }
     }
     return words;
 }
