@@ -34,19 +34,22 @@ class line_loader {
     }
 
   private:
+    /// An offset that wraps is one that is not read.
+    using Offset = std::conditional_t<Aligned, std::uint32_t, long_index_t>;
+
     /// A thread's vectors that lie in the matrix. Offsets count bytes from a multiple of 16.
     struct strip {
         const char* base;
-        long_index_t at, pitch;
+        Offset at, pitch;
         index_t lines;
 
-        CK_TILE_DEVICE long_index_t offset(index_t line) const { return at + line * pitch; }
+        CK_TILE_DEVICE Offset offset(index_t line) const { return at + line * pitch; }
         template <typename W>
-        CK_TILE_DEVICE CK_TILE_FORCE_INLINE W read_if(bool wanted, long_index_t where) const {
+        CK_TILE_DEVICE CK_TILE_FORCE_INLINE W read_if(bool wanted, Offset where) const {
             return wanted ? arch::load<W, address_space_enum::global, cached>(base + where) : W{};
         }
     };
-    CK_TILE_DEVICE static long_index_t word_at(long_index_t offset) { return offset & -16; }
+    CK_TILE_DEVICE static Offset word_at(Offset offset) { return offset & ~Offset{15}; }
 
     /// How much of a length lies at or past a position, or at most 0 if that is outside it.
     CK_TILE_DEVICE static index_t rest_of(index_t length, index_t position) {
@@ -80,9 +83,9 @@ class line_loader {
     by_pointers(Word* vectors, const Matrix& matrix, const T* begin, multi_index<2> first) {
         const index_t left = rest_of(matrix.width, first[1]);
         const index_t skew = Aligned ? 0 : reinterpret_cast<std::uintptr_t>(begin) % 16;
-        const long_index_t pitch = matrix.stride * size;
+        const Offset pitch = static_cast<Offset>(matrix.stride) * size;
         const strip from{reinterpret_cast<const char*>(begin) - skew,
-                         skew + first[0] * pitch + long_index_t{first[1]} * size, pitch,
+                         skew + first[0] * pitch + static_cast<Offset>(first[1]) * size, pitch,
                          left > 0 ? min(rest_of(matrix.lines, first[0]), Lines) : 0};
         if constexpr (Aligned) {
             read(vectors, from);

@@ -55,10 +55,11 @@ class copy_units {
             }
         }
         const multi_index<2> first = place<Tile::kStoredTransposed>(own);
+        const std::uint32_t corner = bytes_to(first[0], first[1]);
         CK_TILE_UNROLL
         for (index_t i = 0; i < lines; ++i) {
-            store_word(tile, {first[0] + i, first[1]}, bytes_to(first[0] + i, first[1]),
-                       unit.lines[i], site);
+            store_word(tile, {first[0] + i, first[1]}, corner ^ bytes_to(i, 0), unit.lines[i],
+                       site);
         }
     }
 
@@ -80,8 +81,7 @@ class copy_units {
     /// Each element of a vector goes to a row of its own, beside those of the unit's other lines.
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void
     store_turned(Tile& tile, const copy_unit& unit, multi_index<2> first, call_site site) {
-        // The swizzle is linear in a row's bits, and the first row is a multiple of `vector`. So
-        // one address and an xor for each row can take the place of 8 or 16 registers.
+        // An xor for each row in each step takes the place of 8 or 16 registers.
         std::uint32_t corner = bytes_to(first[1], first[0]);
         pin_word(corner);
         const auto put = [&](index_t row, index_t line, auto word) CK_TILE_FORCE_INLINE {
@@ -117,7 +117,8 @@ class copy_units {
         }
     }
 
-    // Rows and columns below are those of the tile as it is stored.
+    /// Rows and columns are those of the tile as it is stored. The swizzle is linear in their bits,
+    /// so a place within a unit is an xor away from the unit's corner.
     CK_TILE_DEVICE static constexpr std::uint32_t bytes_to(index_t row, index_t column) {
         return Tile::Operand::panels::offset(row, column) * std::uint32_t{sizeof(T)};
     }
