@@ -30,11 +30,15 @@ def place(loop: list[str], pattern: str) -> int:
     return next((i for i, line in enumerate(loop) if re.match(pattern, line)), len(loop))
 
 
+def between(loop: list[str], last_of: str, first_of: str) -> list[str]:
+    """The instructions from the last of one kind, round the loop, to the next of another."""
+    after = len(loop) - place(loop[::-1], last_of)
+    turned = loop[after:] + loop[:after]
+    return turned[: place(turned, first_of)]
+
+
 def until_loads_are_awaited(loop: list[str]) -> list[str]:
-    """The instructions from the last global load, round the loop, to the first wait for one."""
-    after = len(loop) - place(loop[::-1], "buffer_load")
-    from_loads = loop[after:] + loop[:after]
-    return from_loads[: place(from_loads, r"s_waitcnt.*vmcnt")]
+    return between(loop, "buffer_load", r"s_waitcnt.*vmcnt")
 
 
 def matrix_cores(kernel: Kernel) -> Iterator[str]:
@@ -66,12 +70,18 @@ def interleaved(kernel: Kernel) -> Iterator[str]:
         mfmas, waiting = count(loop, "v_mfma"), until_loads_are_awaited(loop)
         if count(loop, "s_c?branch") > 1:
             yield "has a branch inside its main loop"
-        if 4 * count(loop[place(loop, "s_barrier") :], "v_mfma") < mfmas:
-            yield "runs less than a quarter of a step's MFMAs after its first barrier"
+        unread = between(loop, "ds_read", "ds_read")
+        if 4 * count(unread[place(unread, "s_barrier") :], "v_mfma") < mfmas:
+            yield "runs under a quarter of a step's MFMAs after the barrier that frees the stage"
         if 2 * count(waiting, "v_mfma") < mfmas:
             yield "waits for its prefetch before half of a step's MFMAs"
-        if not count(loop, "v_perm") and not count(waiting, "s_barrier"):
+        if count(loop, "v_perm"):
+            continue
+        if not count(waiting, "s_barrier"):
             yield "waits for its prefetch before the barrier that frees the stage"
+        among_stores = mfmas - count(between(loop, "ds_write", "ds_write"), "v_mfma")
+        if 8 * among_stores < mfmas:
+            yield "runs under an eighth of a step's MFMAs among its LDS stores"
 
 
 def in_phases(kernel: Kernel) -> Iterator[str]:

@@ -93,8 +93,8 @@ struct GemmKernel {
             Multiply::start(sums, stage.a.template as<AOrder>(), stage.b.template as<BOrder>(),
                             already_fenced);
         };
-        // An 8-bit step has finished when `start` returns, so its stage is free at once.
-        if constexpr (sizeof(T) == 2) {
+        // An 8-bit step has finished when `start` returns, so TMA can have its stage at once.
+        if constexpr (sizeof(T) == 2 || !Ring::kUsesTma) {
             loop.for_each_step(use, sums);
         } else {
             loop.for_each_step(use);
