@@ -167,7 +167,7 @@ class BlockGemm {
     multiply([[maybe_unused]] C& c, [[maybe_unused]] const A& a, [[maybe_unused]] const B& b,
              [[maybe_unused]] operand_fence fence, [[maybe_unused]] detail::call_site site) {
         static_assert(BrokenRule<C, A, B>::checked);
-        if constexpr (std::is_same_v<BrokenRule<C, A, B>, detail::rule>) {
+        if constexpr (std::is_same_v<BrokenRule<C, A, B>, detail::rule> && !detail::is_host_pass) {
             run<Adds, Finishes, 0, detail::operand_length<A, 1>() / Atom::kK>(c, a, b, fence, site);
         }
     }

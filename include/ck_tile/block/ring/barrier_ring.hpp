@@ -56,9 +56,12 @@ class barrier_ring {
     CK_TILE_DEVICE void sync(call_site site = here()) { block_sync_lds(site); }
 
     template <typename Sink, typename Tile>
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void store(const Sink& sink, const Tile& tile,
-                                                   tile_origin origin, call_site site = here()) {
-        sink.store(tile, origin, site);
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void
+    store([[maybe_unused]] const Sink& sink, [[maybe_unused]] const Tile& tile,
+          [[maybe_unused]] tile_origin origin, [[maybe_unused]] call_site site = here()) {
+        if constexpr (!is_host_pass) {
+            sink.store(tile, origin, site);
+        }
     }
 
     /// For the main loop, which needs no other stage.

@@ -90,10 +90,8 @@ struct block_ring {
 
     /// The body of the kernel that launch_ring starts.
     template <typename Kernel>
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void run([[maybe_unused]] const Kernel& kernel) {
-        if constexpr (!CK_TILE_DETAIL_DEVICE_PASS && !CK_TILE_BACKEND_EMULATOR) {
-            return; // A host pass would instantiate the whole kernel, and throw it away.
-        } else if constexpr (kUsesTma) {
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void run(const Kernel& kernel) {
+        if constexpr (kUsesTma) {
             detail::run_tma_ring<Stage, tma_stages, Threads>(kernel);
         } else {
             wait_for_earlier_kernels();

@@ -4,6 +4,14 @@
 #include "ck_tile/core/arch/arch.hpp"
 #include "ck_tile/core/arch/nvidia/ptx.hpp"
 
+namespace ck_tile::detail {
+
+/// A GPU compiler's host pass instantiates device code and throws it away. Costly code that calls
+/// nothing of the user's can leave itself out there.
+inline constexpr bool is_host_pass = !CK_TILE_DETAIL_DEVICE_PASS && !CK_TILE_BACKEND_EMULATOR;
+
+} // namespace ck_tile::detail
+
 namespace ck_tile::target {
 
 // nvcc's host pass cannot see the chip, and these two are false there. The host learns of them
