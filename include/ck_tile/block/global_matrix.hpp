@@ -69,7 +69,8 @@ CK_TILE_HOST global_matrix<T> column_major_matrix(T* data, index_t rows, index_t
     return {data, columns, rows, stride == -1 ? rows : stride, true};
 }
 
-/// Where a tile lies in a global_matrix: its first row and column, which are not negative.
+/// Where a tile lies in a global_matrix: its first row and column. They are not negative, except
+/// for the line of a tile_access::ragged matrix.
 struct tile_origin {
     index_t row, column, batch = 0;
     /// For a copy into a ring: both blocks of a pair make the same one, so each need fetch only
@@ -81,6 +82,8 @@ struct tile_origin {
 enum class tile_access {
     /// Each line is whole, aligned vectors of 16 bytes. A source's matrix spans at most 2 GiB.
     aligned,
+    /// As `aligned`, but a tile may start before the first line, as those of a ragged_layout do.
+    ragged,
     /// Nothing. A source of this kind needs a ring that copies through registers.
     any,
     /// For a source: each line starts at a multiple of 16 bytes, and the kernel is for sm_90a

@@ -50,18 +50,22 @@ struct panel_transform {
     }
 };
 
-/// An lds_tile as a GEMM's operand: kRows x kDepth, where the depth runs along k.
-template <typename T, index_t Rows, index_t Columns, bool Transposed>
+/// An lds_tile as a GEMM's operand: kRows x kDepth, where the depth runs along k. It takes the
+/// first UsedRows x UsedColumns of the Rows x Columns that are stored.
+template <typename T, index_t Rows, index_t Columns, bool Transposed, index_t UsedRows = Rows,
+          index_t UsedColumns = Columns>
 struct lds_operand {
     using DataType = T;
     using panels = panel_transform<Rows, Columns, 16 / sizeof(T)>;
     static constexpr bool kTransposed = Transposed;
-    static constexpr index_t kRows = Transposed ? Columns : Rows;
-    static constexpr index_t kDepth = Transposed ? Rows : Columns;
+    static constexpr index_t kRows = Transposed ? UsedColumns : UsedRows;
+    static constexpr index_t kDepth = Transposed ? UsedRows : UsedColumns;
+    static constexpr index_t kPanelBytes = Rows * panels::bytes;
 
     T* data;
 
-    CK_TILE_DEVICE constexpr lds_operand<T, Rows, Columns, !Transposed> transposed() const {
+    CK_TILE_DEVICE constexpr lds_operand<T, Rows, Columns, !Transposed, UsedRows, UsedColumns>
+    transposed() const {
         return {data};
     }
     /// Has no distribution, and checks no bounds.
@@ -119,6 +123,17 @@ struct alignas(detail::arch::has_mma ? 1024 : 128) lds_tile {
 
     /// Returns what a block GEMM reads: a pointer to `data` that knows the layout.
     CK_TILE_DEVICE constexpr Operand operand() const { return {const_cast<T*>(data)}; }
+    /// Returns the operand that is the first UsedRows x UsedColumns. A tile of whole 128-byte rows
+    /// is the fastest to copy, and a GEMM need not pay for what was added to make it so.
+    template <index_t UsedRows, index_t UsedColumns>
+    CK_TILE_DEVICE constexpr auto leading() const {
+        static_assert(0 < UsedRows && UsedRows <= Rows && 0 < UsedColumns && UsedColumns <= Columns,
+                      "the leading part of an lds_tile must lie inside it");
+        return detail::lds_operand<T, lines, line, kStoredTransposed,
+                                   kStoredTransposed ? UsedColumns : UsedRows,
+                                   kStoredTransposed ? UsedRows : UsedColumns>{
+            const_cast<T*>(data)};
+    }
     /// Returns the Columns x Rows transpose, in the same memory: a GEMM operand with a window().
     CK_TILE_DEVICE constexpr auto transposed() const { return operand().transposed(); }
     /// Returns a window on the whole tile. It has no distribution, and checks no bounds.

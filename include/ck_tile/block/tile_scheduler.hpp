@@ -8,6 +8,14 @@
 
 namespace ck_tile {
 
+/// Renumbers `count` blocks so that those which share an L2 cache are neighbours. It depends on the
+/// chip, which the host cannot see.
+CK_TILE_DEVICE index_t by_chiplet(index_t block, index_t count) {
+    constexpr index_t chiplets = target::chiplets;
+    const index_t each = count / chiplets;
+    return block < each * chiplets ? block % chiplets * each + block / chiplets : block;
+}
+
 /// A tile of C by its first element, and the steps along k that one block sums for it.
 struct gemm_tile {
     index_t batch, row, column, split, first_step, steps;
@@ -61,13 +69,8 @@ class GemmTileScheduler {
                 split, split * share_ + min(split, longer_), share_ + (split < longer_ ? 1 : 0)};
     }
 
-    /// The number for a block, so that blocks which share an L2 get neighbouring tiles. It
-    /// depends on the chip, which the host cannot see.
-    CK_TILE_DEVICE index_t number_of(index_t block) const {
-        constexpr index_t chiplets = target::chiplets;
-        const index_t each = count_ / chiplets;
-        return block < each * chiplets ? block % chiplets * each + block / chiplets : block;
-    }
+    /// The number for a block, so that blocks which share an L2 get neighbouring tiles.
+    CK_TILE_DEVICE index_t number_of(index_t block) const { return by_chiplet(block, count_); }
 
     /// Calls f(tile) for each of the calling block's tiles. The grid may have any size.
     template <typename F>

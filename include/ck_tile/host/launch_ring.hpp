@@ -83,6 +83,13 @@ CK_TILE_HOST void launch_ring(hipStream_t stream, const Kernel& kernel, index_t 
     Entry::launch(stream, kernel, blocks, cluster, Entry::uses_tma());
 }
 
+/// Whether the program holds code for launch_ring of this kernel on the current device. Only a
+/// kernel whose kIsSupported depends on the target can lack it.
+template <typename Kernel>
+CK_TILE_HOST bool can_launch_ring() {
+    return detail::ring_entry<Kernel>::compiled_threads() > 0;
+}
+
 /// Runs a kernel's `fill` and `consume` for each tile of a scheduler: a GemmPairScheduler, a
 /// GemmTileScheduler, or any type whose `for_each(f)` gives a block its tiles, each with a number
 /// of `steps`. With TMA, or if `persistent`, or if the scheduler has no `count()`, it starts only
@@ -107,12 +114,10 @@ CK_TILE_HOST void launch_main_loop(hipStream_t stream, const Kernel& kernel, con
                   uses_tma);
 }
 
-/// Whether the program holds code for that launch on the current device. Only a kernel whose
-/// kIsSupported depends on the target can lack it.
+/// The same as can_launch_ring, for launch_main_loop.
 template <typename Kernel, typename Tiles>
 CK_TILE_HOST bool can_launch_main_loop() {
-    using Entry = detail::ring_entry<detail::main_loop_kernel<Kernel, Tiles>>;
-    return Entry::compiled_threads() > 0;
+    return can_launch_ring<detail::main_loop_kernel<Kernel, Tiles>>();
 }
 
 } // namespace ck_tile

@@ -50,7 +50,8 @@ class warpgroup_gemm {
             const index_t warp = arch::uniform_warp_id() % (NWarp == 1 ? 32 : MWarp);
             const std::uint64_t first = describe(a, warp / 4 * 64);
             issue<First, Steps, A::kTransposed>(c, b, adds, site, [&](index_t i, index_t r) {
-                return first + distance<A>(r * ASide::stride, (First + i) * step);
+                return arch::moved_descriptor(first,
+                                              distance<A>(r * ASide::stride, (First + i) * step));
             });
         } else {
             dwords<4> words[Steps][repeats];
@@ -86,7 +87,7 @@ class warpgroup_gemm {
     CK_TILE_HOST_DEVICE static constexpr index_t widest() {
         constexpr index_t panel = B::panels::width;
         index_t n = 256;
-        while (columns % n != 0 || (B::kTransposed && n % panel != 0 && panel % n != 0)) {
+        while (columns % n != 0 || (B::kTransposed && n != N && n % panel != 0 && panel % n != 0)) {
             n -= 8;
         }
         return n;
@@ -98,10 +99,10 @@ class warpgroup_gemm {
         using panels = typename Operand::panels;
         return arch::wgmma_descriptor<panels::bytes>(
             operand.data + (Operand::kTransposed ? panels::offset(0, row) : row * panels::width),
-            Operand::kTransposed ? Operand::kDepth * panels::bytes : 16);
+            Operand::kTransposed ? Operand::kPanelBytes : 16);
     }
     template <typename Operand>
-    CK_TILE_DEVICE static constexpr std::uint64_t distance(index_t row, index_t k) {
+    CK_TILE_DEVICE static constexpr std::uint32_t distance(index_t row, index_t k) {
         return Operand::offset(row, k) * sizeof(T) / 16;
     }
 
@@ -142,7 +143,8 @@ class warpgroup_gemm {
                 }
                 arch::wgmma<T, width>::template start<ATransposed, B::kTransposed>(
                     c + j * width / 2, rows(i, j / parts),
-                    firsts[j % parts] + distance<B>(0, (First + i) * step), adds || i > 0, site);
+                    arch::moved_descriptor(firsts[j % parts], distance<B>(0, (First + i) * step)),
+                    adds || i > 0, site);
             }
         }
         arch::wgmma_commit(site);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ck_tile/block/reduce/engine.hpp"
+#include "ck_tile/block/ring/stage_array.hpp"
 #include "ck_tile/block/ring/staged_copy.hpp"
 #include "ck_tile/block/ring/tile_sink.hpp"
 
@@ -70,6 +71,15 @@ class barrier_ring {
   private:
     Stage* stages_;
     std::uint32_t committed_ = 0, awaited_ = 0, released_ = 0;
+};
+
+/// What a kernel gets.
+template <typename Stage, index_t Stages, index_t Threads, typename Residents>
+struct ring_with_residents : barrier_ring<Stage, Stages, Threads> {
+    barrier_ring<typename Residents::Stage, Residents::kCount, Threads> resident;
+
+    CK_TILE_DEVICE ring_with_residents(Stage* stages, Residents& residents)
+        : barrier_ring<Stage, Stages, Threads>(stages), resident(residents.data()) {}
 };
 
 } // namespace ck_tile::detail

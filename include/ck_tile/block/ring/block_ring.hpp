@@ -11,6 +11,11 @@ enum class ring_copies {
     registers, ///< On every target, which a source of tile_access::any needs.
 };
 
+/// A ring's second sequence of stages, Count of them, for tiles that stay in LDS while many of its
+/// other stages pass. With two, the next can arrive while one is in use.
+template <typename Stage, index_t Count = 1>
+using resident_stages = detail::stage_array<Stage, Count>;
+
 namespace detail {
 
 template <index_t Threads, index_t WarpSize, index_t MinStages>
@@ -22,7 +27,8 @@ template <std::size_t StageBytes, index_t MinStages, std::size_t ReservedBytes,
           std::size_t Capacity>
 struct check_ring_fits : rule {
     static_assert(StageBytes * MinStages + ReservedBytes <= Capacity,
-                  "a ring's MinStages stages of StageBytes, and its ReservedBytes, must fit the "
+                  "a ring's MinStages stages of StageBytes, and its ReservedBytes and residents, "
+                  "must fit the "
                   "target's Capacity of LDS: use smaller tiles");
 };
 
@@ -42,19 +48,32 @@ struct check_ring_fits : rule {
 ///   store(sink, tile, origin)   rounds a tile to the sink's type and stores it
 ///   sync()                      is a barrier of the consumers, which also finishes their stores
 ///   consumers                   is the scope in which reduce_tile joins their warps
+///   resident                    has the first five calls for the Residents, if there are any
 template <typename Stage, index_t Threads, index_t MinStages = 1,
-          ring_copies Copies = ring_copies::best, std::size_t ReservedBytes = 0>
+          ring_copies Copies = ring_copies::best, std::size_t ReservedBytes = 0,
+          typename Residents = resident_stages<detail::nothing, 0>>
 struct block_ring {
     static_assert(detail::check_ring_shape<Threads, get_warp_size(), MinStages>::checked);
 
   private:
     static constexpr std::size_t hopper_lds = 227 * 1024, most_stages = 8;
-    static constexpr std::size_t beside_stages =
-        ReservedBytes + Threads / 32 * sizeof(detail::sink_boxes) + 2 * 1024;
-    static constexpr index_t tma_stages = static_cast<index_t>(
-        min(most_stages, (hopper_lds - min(beside_stages, hopper_lds)) / sizeof(Stage)));
+    static constexpr std::size_t other_bytes =
+        ReservedBytes + Residents::kCount * sizeof(typename Residents::Stage);
+    /// The mbarriers take 1 KiB with their padding, and so may the gap after a kernel's own arrays.
+    static constexpr std::size_t padding = ReservedBytes > 0 ? 2048 : 1024;
+    static constexpr index_t stages_beside(std::size_t bytes) {
+        return static_cast<index_t>(
+            min(most_stages, (hopper_lds - min(bytes + padding, hopper_lds)) / sizeof(Stage)));
+    }
+    static constexpr index_t beside_boxes =
+        stages_beside(other_bytes + Threads / 32 * sizeof(detail::sink_boxes));
+    /// Stores by TMA give way if the stages need their LDS.
+    static constexpr bool has_boxes = beside_boxes >= max(MinStages, 2);
+    static constexpr index_t tma_stages = has_boxes ? beside_boxes : stages_beside(other_bytes);
+    using TmaLayout = detail::tma_layout<Stage, tma_stages, Threads, Residents, has_boxes>;
     struct plain_stages {
         Stage at[MinStages];
+        [[no_unique_address]] Residents residents;
     };
     static constexpr bool is_static = sizeof(plain_stages) + ReservedBytes <= get_smem_capacity();
 
@@ -72,7 +91,7 @@ struct block_ring {
                                        tma_stages >= max(MinStages, 2);
     /// Whether it does on the target being compiled for. nvcc's host pass always sees false.
     static constexpr bool kUsesTma = kMayUseTma && detail::arch::has_warpgroups;
-    static_assert(detail::check_ring_fits < sizeof(Stage), MinStages, ReservedBytes,
+    static_assert(detail::check_ring_fits < sizeof(Stage), MinStages, other_bytes,
                   detail::may_have_tma ? hopper_lds : get_smem_capacity() > ::checked);
 
     /// The threads and the dynamic LDS of a block.
@@ -82,7 +101,7 @@ struct block_ring {
     CK_TILE_HOST static constexpr std::size_t lds_bytes([[maybe_unused]] bool uses_tma) {
         if constexpr (kMayUseTma) {
             if (uses_tma) {
-                return dynamic_lds_bytes<detail::tma_ring_lds<Stage, tma_stages, Threads / 32>>;
+                return dynamic_lds_bytes<detail::tma_ring_lds<TmaLayout>>;
             }
         }
         return is_static ? 0 : dynamic_lds_bytes<plain_stages>;
@@ -92,10 +111,11 @@ struct block_ring {
     template <typename Kernel>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void run(const Kernel& kernel) {
         if constexpr (kUsesTma) {
-            detail::run_tma_ring<Stage, tma_stages, Threads>(kernel);
+            detail::run_tma_ring<TmaLayout>(kernel);
         } else {
             wait_for_earlier_kernels();
-            detail::barrier_ring<Stage, MinStages, Threads> ring(stages().at);
+            detail::ring_with_residents<Stage, MinStages, Threads, Residents> ring(
+                stages().at, stages().residents);
             kernel(ring);
         }
     }

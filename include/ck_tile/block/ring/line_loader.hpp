@@ -6,8 +6,9 @@
 namespace ck_tile::detail {
 
 /// Reads zeros outside the matrix. Aligned says that its lines are whole, aligned vectors which do
-/// not overlap, and that it spans at most 2 GiB.
-template <typename T, index_t Lines, bool Aligned>
+/// not overlap, and that it spans at most 2 GiB. If it is also Ragged, a tile may start before its
+/// first line.
+template <typename T, index_t Lines, bool Aligned, bool Ragged = false>
 class line_loader {
     using Word = word<16 / sizeof(T) * sizeof(T)>; // Dependent, since NVIDIA has no checked_load.
     using Matrix = global_matrix<const T>;
@@ -21,12 +22,14 @@ class line_loader {
                                                          index_t batch, multi_index<2> corner,
                                                          multi_index<2> own,
                                                          [[maybe_unused]] call_site site) {
-        if (checks_every_access && min(corner[0], corner[1]) < 0) {
+        if (checks_every_access && ((corner[0] < 0 && !Ragged) || corner[1] < 0)) {
             stop("the origin of a copy from a tile source must not be negative");
         }
         CK_TILE_DETAIL_OBSERVE(observe(matrix, batch, corner + own, site));
         const T* const begin = matrix.data + batch * matrix.batch_stride;
-        if constexpr (Aligned && arch::has_checked_buffers) {
+        if constexpr (Ragged) {
+            by_lines(vectors, matrix, begin, corner + own);
+        } else if constexpr (Aligned && arch::has_checked_buffers) {
             by_descriptors(vectors, matrix, begin, corner, own);
         } else {
             by_pointers(vectors, matrix, begin, corner + own);
@@ -74,6 +77,27 @@ class line_loader {
                 reinterpret_cast<const void*>(address + (skipped + u32(corner[1]) * size)),
                 line < u32(matrix.lines) ? span - skipped : 0, own[0] * pitch + own[1] * size,
                 is_inside);
+        }
+    }
+
+    /// Each line is tested on its own. On AMD the range check does that, since a negative offset
+    /// wraps far past the end.
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void by_lines(Word* vectors, const Matrix& matrix,
+                                                             const T* begin, multi_index<2> first) {
+        const auto pitch = static_cast<index_t>(matrix.stride) * size;
+        const bool has_columns = first[1] < matrix.width;
+        CK_TILE_UNROLL
+        for (index_t i = 0; i < Lines; ++i) {
+            const index_t line = clamp(first[0], -Lines, matrix.lines) + i;
+            if constexpr (arch::has_checked_buffers) {
+                vectors[i] = arch::checked_load<Word, cached, false>(
+                    begin, (matrix.lines - 1) * pitch + matrix.width * size,
+                    static_cast<std::uint32_t>(line) * pitch + first[1] * size, has_columns);
+            } else {
+                const strip from{reinterpret_cast<const char*>(begin), first[1] * size, pitch, 0};
+                vectors[i] = from.template read_if<Word>(
+                    has_columns && is_below(line, matrix.lines), from.offset(line));
+            }
         }
     }
 

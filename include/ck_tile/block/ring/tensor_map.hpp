@@ -11,6 +11,10 @@ namespace ck_tile::detail {
 /// Whether some target of this back end has TMA. The host cannot tell which one it launches.
 inline constexpr bool may_have_tma = arch::has_mma;
 
+template <tile_access Access>
+inline constexpr bool needs_whole_vectors =
+    Access == tile_access::aligned || Access == tile_access::ragged;
+
 struct nothing {};
 template <bool Wanted, typename T>
 using kept_if = std::conditional_t<Wanted, T, nothing>;
@@ -39,7 +43,7 @@ CK_TILE_HOST void require_access(const char* who, const global_matrix<T>& x) {
     if (x.data == nullptr) {
         refuse_matrix(who, x, "the pointer must not be null");
     }
-    if (Access == tile_access::aligned && !x.has_whole_vectors()) {
+    if (needs_whole_vectors<Access> && !x.has_whole_vectors()) {
         refuse_matrix(who, x,
                       "each line must start and end at a multiple of 16 bytes (or use "
                       "tile_access::any)");

@@ -20,7 +20,7 @@ struct sink_boxes {
 template <typename T, tile_access Access = tile_access::aligned>
 class tile_sink {
     static_assert(Access != tile_access::tma_only, "a tile sink is aligned, or takes any matrix");
-    static constexpr bool is_aligned = Access == tile_access::aligned;
+    static constexpr bool is_aligned = detail::needs_whole_vectors<Access>;
 
   public:
     /// Throws std::invalid_argument for a matrix that does not suit Access.
@@ -84,6 +84,15 @@ class tile_sink {
                    sequence<>, tuple<sequence<2, 8>, sequence<box_width / 8, 4, 2>>,
                    tuple<sequence<1, 2>>, tuple<sequence<1, 1>>, sequence<2, 1, 2>,
                    sequence<0, 0, 2>>>>;
+        if constexpr (Access == tile_access::ragged) {
+            // TMA stores no box that starts before the matrix.
+            if (const index_t first = origin.row + warp * 16; first < 0) {
+                if (first + number<lengths.at[0] - 16 * (Warps - 1)>::value > 0) {
+                    store(tile, origin, site);
+                }
+                return;
+            }
+        }
         CK_TILE_DETAIL_CHECK(use_tiles(tile));
         const bool by_lanes =
             !has_whole_vectors_ || (!is_aligned && origin.column * sizeof(T) % 16 != 0);

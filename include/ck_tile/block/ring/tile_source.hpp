@@ -74,17 +74,21 @@ class tile_source {
                                                           detail::call_site site) const {
         static_assert(Access != tile_access::tma_only,
                       "a tma_only tile source cannot be copied through registers");
-        detail::line_loader<T, Lines, Access == tile_access::aligned>::load(vectors, matrix_, batch,
-                                                                            corner, own, site);
+        using Loader = detail::line_loader<T, Lines, detail::needs_whole_vectors<Access>,
+                                           Access == tile_access::ragged>;
+        Loader::load(vectors, matrix_, batch, corner, own, site);
     }
 
-    /// A tile arrives as boxes. Each is up to 64 lines of one panel of the tile as it is stored.
+    /// A tile arrives as boxes. Each is some lines of one panel of the tile as it is stored: 64,
+    /// unless that would leave many small boxes.
     template <bool Transposed>
     struct box {
         static constexpr index_t all_lines = Transposed ? Tile::kColumns : Tile::kRows;
         static constexpr index_t line_bytes =
             (Transposed ? Tile::kRows : Tile::kColumns) * sizeof(T);
-        static constexpr index_t lines = gcd(all_lines, 64), width = gcd(line_bytes, 128);
+        static constexpr index_t lines =
+            all_lines % 64 != 0 && all_lines <= 256 ? all_lines : gcd(all_lines, 64);
+        static constexpr index_t width = gcd(line_bytes, 128);
         static constexpr index_t down = all_lines / lines, count = down * (line_bytes / width);
 
         /// Where box `i` starts in the tile, as (row, column).
@@ -131,7 +135,7 @@ class tile_source {
                                       ? "a column_major lds_tile needs a column_major_matrix"
                                       : "a row_major lds_tile needs a row_major_matrix");
         }
-        if constexpr (Access == tile_access::aligned) {
+        if constexpr (detail::needs_whole_vectors<Access>) {
             if (matrix.span() > long_index_t{CK_TILE_MAX_VIEW_BYTES / sizeof(T)}) {
                 detail::refuse_matrix(who, matrix,
                                       "one matrix spans at most 2 GiB (or use tile_access::any)");

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ck_tile/block/reduce/engine.hpp"
+#include "ck_tile/block/ring/stage_array.hpp"
 #include "ck_tile/block/ring/tile_sink.hpp"
 #include "ck_tile/block/ring/tile_source.hpp"
 #include "ck_tile/core/arch/register_budget.hpp"
@@ -13,42 +14,75 @@ namespace ck_tile::detail {
 /// every fourth.
 inline constexpr index_t producer_warps = 4;
 
-template <typename Stage, index_t Stages, index_t ConsumerWarps>
-struct tma_ring_lds {
-    Stage stages[Stages];
-    sink_boxes boxes[ConsumerWarps];
+template <index_t Stages>
+struct stage_barriers {
     arch::mbarrier full[Stages], empty[Stages];
+
+    /// An init is a uniform instruction, which the lanes of one warp would run in turn. So one lane
+    /// of each consumer warp calls this.
+    CK_TILE_DEVICE void init(index_t warp, index_t warps) {
+        CK_TILE_NO_UNROLL
+        for (index_t stage = warp; stage < Stages; stage += warps) {
+            full[stage].init(producer_warps);
+            empty[stage].init(warps * get_cluster_size());
+        }
+    }
 };
 
-/// The calls of the other role do nothing. See block_ring for what each means.
-template <typename Stage, index_t Stages, index_t Threads, bool Produces>
-class tma_ring_end {
-    static constexpr index_t warps = Threads / 32;
+/// The shape of a ring. Boxes are the LDS through which its consumers store by TMA.
+template <typename StageType, index_t Stages, index_t Threads, typename ResidentStages,
+          bool HasBoxes>
+struct tma_layout {
+    using Stage = StageType;
+    using Residents = ResidentStages;
+    static constexpr index_t stages = Stages, threads = Threads;
+    static constexpr bool has_boxes = HasBoxes;
+};
 
+template <typename Layout>
+struct tma_ring_lds {
+    using Residents = typename Layout::Residents;
+    typename Layout::Stage stages[Layout::stages];
+    [[no_unique_address]] Residents residents;
+    [[no_unique_address]] stage_array<sink_boxes, Layout::has_boxes ? Layout::threads / 32 : 0>
+        boxes;
+    stage_barriers<Layout::stages> barriers;
+    stage_barriers<max(Residents::kCount, 1)> resident_barriers;
+};
+
+/// A thread passes this once, before it uses the mbarriers or global memory.
+class ring_gate {
   public:
-    using Lds = tma_ring_lds<Stage, Stages, warps>;
-    static constexpr bool produces = Produces, consumes = !Produces, uses_tma = true;
-    using Consumers = within_block<Threads>;
-    static constexpr Consumers consumers{};
-
-    CK_TILE_DEVICE tma_ring_end(Lds& lds, index_t warp) : lds_(lds), warp_(warp) {}
-
-    /// After this, the thread may use the mbarriers and global memory.
-    CK_TILE_DEVICE void start() {
-        if (!has_started_) {
+    CK_TILE_DEVICE void pass() {
+        if (!is_passed_) {
             arch::wait_for_inits();
             wait_for_earlier_kernels();
-            has_started_ = true;
+            is_passed_ = true;
         }
     }
 
+  private:
+    bool is_passed_ = false;
+};
+
+/// One end of a sequence of stages. The calls of the other role do nothing. See block_ring for what
+/// each means.
+template <typename Stage, index_t Stages, bool Produces>
+class tma_stages_end {
+  public:
+    static constexpr bool produces = Produces, consumes = !Produces, uses_tma = true;
+
+    CK_TILE_DEVICE tma_stages_end(Stage* stages, stage_barriers<Stages>& barriers, ring_gate& gate,
+                                  index_t warp)
+        : warp_(warp), stages_(stages), barriers_(barriers), gate_(gate) {}
+
     CK_TILE_DEVICE Stage& acquire([[maybe_unused]] call_site site = here()) {
         if constexpr (produces) {
-            start();
-            lds_.empty[next_.stage].wait(next_.phase ^ 1, site);
+            gate_.pass();
+            barriers_.empty[next_.stage].wait(next_.phase ^ 1, site);
             boxes_ = bytes_ = 0;
         }
-        return lds_.stages[next_.stage];
+        return stages_[next_.stage];
     }
 
     template <typename Source>
@@ -67,7 +101,8 @@ class tma_ring_end {
             for (index_t first = 0; first < Source::kBoxes; first += producer_warps) {
                 const index_t box = first + ((warp_ - boxes_) & (producer_warps - 1));
                 if (first + producer_warps <= Source::kBoxes || box < Source::kBoxes) {
-                    bytes_ += source.load_box(tile, at, box, fetches, lds_.full[next_.stage], site);
+                    bytes_ +=
+                        source.load_box(tile, at, box, fetches, barriers_.full[next_.stage], site);
                 }
             }
             boxes_ += Source::kBoxes;
@@ -76,15 +111,15 @@ class tma_ring_end {
 
     CK_TILE_DEVICE void commit([[maybe_unused]] call_site site = here()) {
         if constexpr (produces) {
-            lds_.full[next_.stage].arrive_expecting(bytes_, site);
+            barriers_.full[next_.stage].arrive_expecting(bytes_, site);
             next_.advance();
         }
     }
 
     CK_TILE_DEVICE Stage& wait([[maybe_unused]] call_site site = here()) {
-        Stage& stage = lds_.stages[next_.stage];
+        Stage& stage = stages_[next_.stage];
         if constexpr (consumes) {
-            lds_.full[next_.stage].wait(next_.phase, site);
+            barriers_.full[next_.stage].wait(next_.phase, site);
             next_.advance();
         }
         return stage;
@@ -95,29 +130,14 @@ class tma_ring_end {
         if constexpr (consumes) {
             sync_warp(site);
             if (get_lane_id() < cluster_) {
-                lds_.empty[oldest_.stage].arrive_at(get_lane_id(), site);
+                barriers_.empty[oldest_.stage].arrive_at(get_lane_id(), site);
             }
             oldest_.advance();
         }
     }
 
-    CK_TILE_DEVICE void sync([[maybe_unused]] call_site site = here()) {
-        if constexpr (consumes) {
-            arch::wait_for_written_boxes();
-            Consumers::sync(site);
-        }
-    }
-
-    template <typename T, tile_access Access, typename Tile>
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void
-    store([[maybe_unused]] const tile_sink<T, Access>& sink, [[maybe_unused]] const Tile& tile,
-          [[maybe_unused]] tile_origin origin, [[maybe_unused]] call_site site = here()) {
-        if constexpr (consumes && tile_sink<T, Access>::template suits_boxes<Tile, warps>()) {
-            sink.template store_boxes<warps>(tile, origin, warp_, lds_.boxes[warp_], site);
-        } else if constexpr (consumes) {
-            sink.store(tile, origin, site);
-        }
-    }
+  protected:
+    index_t warp_;
 
   private:
     struct position {
@@ -128,12 +148,52 @@ class tma_ring_end {
         }
     };
 
-    Lds& lds_;
-    index_t warp_;
+    Stage* stages_;
+    stage_barriers<Stages>& barriers_;
+    ring_gate& gate_;
     index_t cluster_ = get_cluster_size();
-    bool has_started_ = false;
     position next_, oldest_;
     index_t boxes_ = 0, bytes_ = 0; ///< Of the stage that is being filled: all, and this warp's.
+};
+
+/// What a kernel gets: the stages, the resident ones, and the calls of all consumers together.
+template <typename Layout, bool Produces>
+class tma_ring_end : public tma_stages_end<typename Layout::Stage, Layout::stages, Produces> {
+    using Base = tma_stages_end<typename Layout::Stage, Layout::stages, Produces>;
+    using Residents = typename Layout::Residents;
+    using Consumers = within_block<Layout::threads>;
+    static constexpr index_t warps = Layout::threads / 32;
+
+  public:
+    static constexpr Consumers consumers{};
+    tma_stages_end<typename Residents::Stage, max(Residents::kCount, 1), Produces> resident;
+
+    CK_TILE_DEVICE tma_ring_end(tma_ring_lds<Layout>& lds, ring_gate& gate, index_t warp)
+        : Base(lds.stages, lds.barriers, gate, warp),
+          resident(lds.residents.data(), lds.resident_barriers, gate, warp), lds_(lds) {}
+
+    CK_TILE_DEVICE void sync([[maybe_unused]] call_site site = here()) {
+        if constexpr (!Produces) {
+            arch::wait_for_written_boxes();
+            Consumers::sync(site);
+        }
+    }
+
+    template <typename T, tile_access Access, typename Tile>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void
+    store([[maybe_unused]] const tile_sink<T, Access>& sink, [[maybe_unused]] const Tile& tile,
+          [[maybe_unused]] tile_origin origin, [[maybe_unused]] call_site site = here()) {
+        if constexpr (!Produces && Layout::has_boxes &&
+                      tile_sink<T, Access>::template suits_boxes<Tile, warps>()) {
+            sink.template store_boxes<warps>(tile, origin, this->warp_,
+                                             lds_.boxes.data()[this->warp_], site);
+        } else if constexpr (!Produces) {
+            sink.store(tile, origin, site);
+        }
+    }
+
+  private:
+    tma_ring_lds<Layout>& lds_;
 };
 
 /// Gives each warp its role, and calls kernel(ring). Only one lane of a producer warp runs it.
@@ -141,20 +201,18 @@ class tma_ring_end {
 /// The way to the first TMA load is about a microsecond of dependent instructions and cache misses.
 /// So if a kernel says that it `kAcquiresFirst`, before it touches global memory, its producers go
 /// that way while the mbarriers are initialised and the kernel before ends.
-template <typename Stage, index_t Stages, index_t Threads, typename Kernel>
+template <typename Layout, typename Kernel>
 CK_TILE_DEVICE CK_TILE_FORCE_INLINE void run_tma_ring(const Kernel& kernel) {
-    constexpr index_t warps = Threads / 32, all = Threads + 32 * producer_warps;
-    using Lds = tma_ring_lds<Stage, Stages, warps>;
-    Lds& lds = dynamic_lds<Lds>();
-    // An init is a uniform instruction, which the lanes of one warp would run in turn.
+    constexpr index_t threads = Layout::threads;
+    constexpr index_t warps = threads / 32, all = threads + 32 * producer_warps;
+    auto& lds = dynamic_lds<tma_ring_lds<Layout>>();
     const index_t warp = arch::uniform_warp_id();
     if (warp < warps && arch::is_elected_lane()) {
-        CK_TILE_NO_UNROLL
-        for (index_t stage = warp; stage < Stages; stage += warps) {
-            lds.full[stage].init(producer_warps);
-            lds.empty[stage].init(warps * get_cluster_size());
+        lds.barriers.init(warp, warps);
+        if constexpr (Layout::Residents::kCount > 0) {
+            lds.resident_barriers.init(warp, warps);
         }
-    } else if (get_thread_id() == Threads) {
+    } else if (get_thread_id() == threads) {
         if constexpr (requires { kernel.prefetch(); }) {
             kernel.prefetch();
         }
@@ -162,16 +220,17 @@ CK_TILE_DEVICE CK_TILE_FORCE_INLINE void run_tma_ring(const Kernel& kernel) {
     arch::arrive_after_inits();
 
     // The producers keep few registers, and the consumers share the rest of the block's.
-    constexpr index_t few = 40, of_block = 65536 / all / 8 * 8 * all;
-    constexpr index_t many = (of_block - few * (all - Threads)) / Threads / 8 * 8;
+    constexpr index_t few = threads > 256 ? 32 : 40, of_block = 65536 / all / 8 * 8 * all;
+    constexpr index_t many = (of_block - few * (all - threads)) / threads / 8 * 8;
+    ring_gate gate;
     if (warp >= warps) {
         if constexpr (many < 256) {
             decrease_register_budget<few>();
         }
         if (arch::is_elected_lane()) {
-            tma_ring_end<Stage, Stages, Threads, true> ring(lds, warp);
+            tma_ring_end<Layout, true> ring(lds, gate, warp);
             if constexpr (!requires { requires Kernel::kAcquiresFirst; }) {
-                ring.start();
+                gate.pass();
             }
             kernel(ring);
         }
@@ -179,8 +238,8 @@ CK_TILE_DEVICE CK_TILE_FORCE_INLINE void run_tma_ring(const Kernel& kernel) {
         if constexpr (many < 256) {
             increase_register_budget<many>();
         }
-        tma_ring_end<Stage, Stages, Threads, false> ring(lds, warp);
-        ring.start();
+        tma_ring_end<Layout, false> ring(lds, gate, warp);
+        gate.pass();
         kernel(ring);
         // No block may leave while the other's consumers can still arrive at its mbarriers.
         cluster_sync_relaxed();

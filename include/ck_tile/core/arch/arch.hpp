@@ -141,6 +141,11 @@ CK_TILE_DEVICE T warp_shuffle_up(T value, std::uint32_t distance,
     return warp_shuffle(value, get_lane_id() - distance, site);
 }
 
+/// Returns whether `holds` is true in any lane. Every lane of the warp must make the call.
+CK_TILE_DEVICE bool warp_any(bool holds, detail::call_site site = detail::here()) {
+    return detail::arch::any_lane(holds, site);
+}
+
 } // namespace ck_tile
 
 // The AMD builtins that existing kernels call directly.

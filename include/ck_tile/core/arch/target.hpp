@@ -22,6 +22,8 @@ inline constexpr bool has_warpgroups = detail::arch::has_warpgroups;
 /// Whether the blocks of a cluster can read each other's LDS, as they can from sm_90 on.
 inline constexpr bool has_clusters = CK_TILE_DETAIL_SM >= 90;
 
+/// Whether some chip of this back end has warpgroups. The host can see this.
+inline constexpr bool may_have_warpgroups = detail::arch::has_mma;
 /// Whether there is NVIDIA's warp-level matrix instruction, mma.sync.
 inline constexpr bool has_mma = detail::arch::has_mma;
 /// Whether named_barrier_sync and named_barrier_arrive compile.

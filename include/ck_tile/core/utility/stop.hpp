@@ -10,6 +10,11 @@ namespace ck_tile::detail {
 [[noreturn]] CK_TILE_HOST_DEVICE void stop([[maybe_unused]] const char* reason) {
 #if !CK_TILE_DETAIL_DEVICE_PASS
     throw std::length_error(reason);
+#elif defined(__CUDA_ARCH_FEAT_SM90_ALL)
+    // Where a `trap` can be reached, ptxas 13.0 leaves the registers from setmaxnreg unused. The
+    // store to null ends the kernel if the breakpoint does not.
+    asm volatile("{AGAIN: brkpt; st.volatile.global.u8 [%0], 0; bra AGAIN;}" : : "l"(0LL));
+    __builtin_unreachable();
 #elif CK_TILE_BACKEND_NVIDIA
     __trap();
     __builtin_unreachable();

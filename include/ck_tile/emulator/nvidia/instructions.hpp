@@ -47,6 +47,7 @@ inline std::uint32_t shfl_bfly(std::uint32_t lanes, std::uint32_t value, std::ui
 inline std::uint32_t shfl_from_first(std::uint32_t value, call_site site) {
     return amd::readfirstlane(value, site);
 }
+inline bool vote_any(bool holds, call_site site) { return amd::ballot(holds, site) != 0; }
 inline void bar_warp_sync(std::uint32_t, call_site site) {
     emulator::block_runner::current().keep_order(site);
 }

@@ -52,6 +52,8 @@ CK_TILE_DEVICE T* summed(T* address) {
 }
 CK_TILE_DEVICE void prefetch(const void*) {}
 
+CK_TILE_DEVICE bool any_lane(bool holds, call_site site) { return amd::ballot(holds, site) != 0; }
+
 CK_TILE_DEVICE std::uint32_t read_first_lane(std::uint32_t value, call_site site) {
     return amd::readfirstlane(value, site);
 }

@@ -48,6 +48,7 @@ CK_TILE_DEVICE std::uint32_t shfl_from_first(std::uint32_t value, call_site) {
     const unsigned active = __activemask();
     return __shfl_sync(active, value, __ffs(static_cast<int>(active)) - 1);
 }
+CK_TILE_DEVICE bool vote_any(bool holds, call_site) { return __any_sync(~0U, holds ? 1 : 0) != 0; }
 CK_TILE_DEVICE void bar_warp_sync(std::uint32_t lanes, call_site) { __syncwarp(lanes); }
 CK_TILE_DEVICE void bar_warp_sync_all(call_site) { __syncwarp(); }
 

@@ -97,6 +97,15 @@ CK_TILE_DEVICE std::uint32_t shuffle_xor(std::uint32_t value, call_site site) {
     }
 }
 
+CK_TILE_DEVICE bool any_lane(bool holds, call_site site) {
+    const std::uint32_t in_half = ptx::vote_any(holds, site) ? 1 : 0;
+    if constexpr (pairs_warps) {
+        return (in_half | pair_exchange(in_half, lane_id() ^ 32, site)) != 0;
+    } else {
+        return in_half != 0;
+    }
+}
+
 CK_TILE_DEVICE std::uint32_t read_first_lane(std::uint32_t value, call_site site) {
     if constexpr (pairs_warps) {
         return pair_exchange(value, 0, site);

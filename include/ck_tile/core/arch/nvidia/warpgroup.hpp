@@ -28,14 +28,18 @@ CK_TILE_DEVICE index_t uniform_warp_id() {
 /// True in one lane, which is always the same.
 CK_TILE_DEVICE bool is_elected_lane() { return ptx::elect(); }
 
-/// Describes an operand in panels whose swizzled rows have RowBytes: 32, 64 or 128. Adding n moves
-/// it by 16 n bytes.
+/// Describes an operand in panels whose swizzled rows have RowBytes: 32, 64 or 128.
 template <index_t RowBytes = 128, typename T>
 CK_TILE_DEVICE std::uint64_t wgmma_descriptor(const T* first, std::uint64_t panel_bytes) {
     constexpr std::uint64_t eight_rows = std::uint64_t{8} * RowBytes;
     constexpr std::uint64_t swizzle = RowBytes == 128 ? 1 : RowBytes == 64 ? 2 : 3;
     return (ptx::descriptor_address(first) & 0x3FFFF) >> 4 | panel_bytes >> 4 << 16 |
            eight_rows >> 4 << 32 | swizzle << 62;
+}
+
+/// Moves a descriptor by 16 n bytes. No carry leaves the address, so one 32-bit addition does it.
+CK_TILE_DEVICE std::uint64_t moved_descriptor(std::uint64_t descriptor, std::uint32_t n) {
+    return descriptor >> 32 << 32 | (static_cast<std::uint32_t>(descriptor) + n);
 }
 
 /// The wgmma fence, which stands between other uses of the registers and a wgmma.
