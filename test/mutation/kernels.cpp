@@ -23,6 +23,7 @@ inline bool is_skipped(const char* place) {
 #include "../block/reduce/row_kernel.hpp"
 #include "../block/ring/ring_kernels.hpp"
 #include "ck_tile/host/device_memory.hpp"
+#include "ck_tile/ops/attention.hpp"
 #include "ck_tile/ops/batched_transpose.hpp"
 #include "ck_tile/ops/gemm.hpp"
 #include "ck_tile/ops/permute.hpp"
@@ -110,6 +111,17 @@ void run_rings(const ck_tile::fp16_t* in, ck_tile::fp16_t* out) {
                                             row_major_matrix(out, 128, 64), nullptr);
 }
 
+/// Each block takes several tiles, whose steps go round both of its rings.
+void attend() {
+    using namespace ck_tile;
+    const index_t heads = 3 * multiprocessor_count(), rows = 512;
+    const DeviceMem in(sizeof(bf16_t) * rows * 8), out(sizeof(bf16_t) * heads * 8);
+    in.SetZero();
+    const attention_tensor<const bf16_t> same{static_cast<bf16_t*>(in.GetDeviceBuffer()), 0, 8, 0};
+    attention_up_to<64>(attention_args<bf16_t>{
+        same, same, same, {static_cast<bf16_t*>(out.GetDeviceBuffer())}, 1, heads, 1, rows, 8});
+}
+
 int main() {
     using namespace ck_tile;
     constexpr index_t side = 128;
@@ -140,4 +152,5 @@ int main() {
     multiply_by_tma<bf16_t, 128>();
     multiply_by_tma<fp8_t, 128>();
     run_rings(reinterpret_cast<const fp16_t*>(x), reinterpret_cast<fp16_t*>(y));
+    attend();
 }

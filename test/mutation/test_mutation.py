@@ -16,12 +16,12 @@ CHIPS = {"gfx942": "-DCK_TILE_EMULATED_GFX=942", "sm_90a": "-DCK_TILE_EMULATED_S
 
 WORDS = "(?<!a)sync|fence|barrier|wait|commit|arrive|acquire|release|wgmma_begin|show_lds"
 CALL = re.compile(rf"(\b\w*({WORDS})\w*|\.init|(?<![.\w])finish)(<.*>)?\(")
-STATEMENT = re.compile(r"(?!return\b)[\w:]+[\w:.\[\]()]*(<.*>)?\(.*\);")
+STATEMENT = re.compile(r"(?!return\b)[\w:]+(template )?[\w:.\[\]()]*(<.*>)?\(.*\);")
 # Comments, definitions, names that only sound like barriers, and the calls that return a ring's
 # stage, whose waits are removed inside them.
 NOT_SYNCHRONISING = re.compile(
-    r"^(//|CK_TILE_(HOST_)?DEVICE\b)|block_tile_reduce_sync|scheduling_barrier|barrier_ring<"
-    r"|\.(wait|acquire)\(\),"
+    r"^(//|: |CK_TILE_(HOST_)?DEVICE\b)|block_tile_reduce_sync|scheduling_barrier|barrier_ring<"
+    r"|\.(wait|acquire)\(\),|= &?[\w.]+\.(wait|acquire)\(\);"
 )
 
 # The statements whose removal the emulator cannot show, by file and text, and why.

@@ -1,0 +1,60 @@
+// Where each sequence lies, and which of its keys each of its queries sees.
+#pragma once
+
+#include "ck_tile/block.hpp"
+
+namespace ck_tile::attention_impl {
+
+/// The longest sequence. Sums of positions and window sizes then fit an index_t.
+inline constexpr index_t max_length = 1 << 29;
+
+/// Reads element i of an array in global memory.
+template <typename T>
+CK_TILE_DEVICE T element_of(const T* data, long_index_t i) {
+    return ragged_run<const T>(data + i, 1).get(0);
+}
+
+struct row_range {
+    index_t first, count;
+};
+
+/// The rows of the queries, or of the keys. No number from the device leads outside the tensor.
+struct sequence_rows {
+    const index_t *starts, *counts; ///< Each may be null.
+    index_t longest, rows;
+
+    CK_TILE_DEVICE index_t start_of(index_t batch) const {
+        return clamp(element_of(starts, batch), 0, rows);
+    }
+    CK_TILE_DEVICE row_range of(index_t batch) const {
+        row_range own{0, longest};
+        if (starts != nullptr) {
+            own.first = start_of(batch);
+            own.count = clamp(start_of(batch + 1) - own.first, 0, longest);
+        }
+        if (counts != nullptr) {
+            own.count = clamp(element_of(counts, batch), 0, own.count);
+        }
+        return own;
+    }
+};
+
+/// The mask of one sequence. Query i stands at key i + shift.
+struct key_window {
+    index_t shift, left, right;
+
+    CK_TILE_DEVICE index_t first_key(index_t query) const { return max(query + shift - left, 0); }
+    /// May lie on either side of the keys that exist.
+    CK_TILE_DEVICE index_t end_key(index_t query) const { return query + shift + right + 1; }
+};
+
+struct mask_rule {
+    index_t left, right; ///< 2 * max_length where unbounded.
+    bool is_top_left;
+
+    CK_TILE_DEVICE key_window of(index_t queries, index_t keys) const {
+        return {is_top_left ? 0 : keys - queries, left, right};
+    }
+};
+
+} // namespace ck_tile::attention_impl
