@@ -8,6 +8,7 @@
 #include "ck_tile/block/grouped_scheduler.hpp"
 #include "ck_tile/block/lds_tile.hpp"
 #include "ck_tile/block/online_softmax.hpp"
+#include "ck_tile/block/packed_tile.hpp"
 #include "ck_tile/block/positions.hpp"
 #include "ck_tile/block/ragged_layout.hpp"
 #include "ck_tile/block/reduce/block_reduce2d.hpp"

@@ -87,13 +87,28 @@ class online_softmax {
     /// In powers of two: the largest weight, and the largest offset whose rounding does not matter.
     static constexpr float headroom = 8, largest_offset = 1024;
 
+    /// Four scores meet each other first, which shortens the chain of dependent instructions.
+    template <typename Greater>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void take_greatest(Rows& rows, const Scores& scores,
+                                                                  const Greater& greater) {
+        if constexpr (Scores::get_thread_buffer_size() / Rows::get_thread_buffer_size() % 4 == 0) {
+            detail::reduce_in_thread<4>(
+                rows, scores, sequence<1>{}, [&](float row, float a, float b, float c, float d) {
+                    return greater(row, greater(a, greater(b, greater(c, d))));
+                });
+        } else {
+            block_tile_reduce(rows, scores, sequence<1>{}, greater);
+        }
+    }
+
     /// Floats order as their bits do if one of them is not negative, and both chip families take
     /// the greatest of three integers in one instruction. A negative limit is always passed.
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE bool passes_limit(const Scores& scores) const {
         const auto greater = [](float a, float b) {
             return bit_cast<float>(max(bit_cast<index_t>(a), bit_cast<index_t>(b)));
         };
-        const Rows greatest = block_tile_reduce<float>(scores, sequence<1>{}, greater, 0.0F);
+        Rows greatest{};
+        take_greatest(greatest, scores, greater);
         bool passes = false;
         tile_elementwise_inout([&](float score, float limit) { passes |= score > limit; }, greatest,
                                limits_);
@@ -105,7 +120,7 @@ class online_softmax {
                                                         detail::call_site site) {
         const float factor = scale_ * log2_of_e;
         Rows maxima = peaks_;
-        block_tile_reduce(maxima, scores, sequence<1>{}, ReduceOp::FastMax{});
+        take_greatest(maxima, scores, ReduceOp::FastMax{});
         join_partials(maxima, ReduceOp::FastMax{}, {}, site);
 
         // A peak that is too large to round as an offset is subtracted from the scores first.

@@ -102,14 +102,16 @@ struct forward_pass {
                 rules.scores.apply(scores, origin, place, window.shift);
             }
         }
+        // Counted from the thread's own first key, a column is a constant in the comparison.
+        const index_t own = Scores::get_tile_distribution().calculate_index()[1];
         const float hidden = -numeric<float>::infinity();
         if (key + kKeys > window.end_key(tile.row)) {
-            mask_tile(scores, origin, hidden,
-                      [&](index_t i, index_t j) { return j < window.end_key(i); });
+            mask_tile(scores, {tile.row, -own}, hidden,
+                      [&](index_t i, index_t j) { return j < window.end_key(i) - key - own; });
         }
         if (key < window.first_key(tile.row + kQueries - 1)) {
-            mask_tile(scores, origin, hidden,
-                      [&](index_t i, index_t j) { return j >= window.first_key(i); });
+            mask_tile(scores, {tile.row, -own}, hidden,
+                      [&](index_t i, index_t j) { return j >= window.first_key(i) - key - own; });
         }
         softmax.weigh(scores);
         if constexpr (!IsPlain) {

@@ -100,7 +100,8 @@ struct HopperForwardKernel {
         const Resident* resident;
         typename Pass::Softmax softmax;
         typename Pass::Output out = Pass::OutputGemm::MakeCBlockTile();
-        static_distributed_tensor<T, typename Scores::StaticTileDistribution> weights{};
+        packed_tile<static_distributed_tensor<T, typename Scores::StaticTileDistribution>>
+            weights{};
     };
 
     template <typename End>
@@ -112,7 +113,7 @@ struct HopperForwardKernel {
         Pass::ScoreGemm::start_product(scores, queries, keys, already_fenced);
         const Stage& second = ring.wait();
         const auto values = second.v.template leading<Shape::kDv, Shape::kKeys>();
-        Pass::OutputGemm::start(own.out, own.weights, values, already_fenced);
+        Pass::OutputGemm::start(own.out, own.weights.tile(), values, already_fenced);
     }
     /// Calls weigh() while the second product runs. The caller then rescales or replaces the
     /// output.
