@@ -222,6 +222,15 @@ class BlockGemm {
                 read(now, i);
                 one_step(c, now.a, now.b, site);
             }
+        } else if constexpr (detail::holds_rows_of_b<Atom> && !detail::tile<B>) {
+            // A's registers have no run-time index, but B is still read one step at a time.
+            const auto take = [&](auto step) CK_TILE_FORCE_INLINE {
+                scheduling_barrier();
+                read(now, step);
+                one_step(c, now.a, now.b, site);
+            };
+            take(number<First>{});
+            CK_TILE_FOR_EACH(take(number<Later>{}));
         } else {
             // Each step's operands are read before the step ahead of it is multiplied.
             read(now, number<First>{});
