@@ -22,6 +22,7 @@ ck_tile_add_example(tile_example_gemm_basic gemm/gemm.cpp)
 ck_tile_add_example(tutorial_copy tutorial/copy.cpp)
 ck_tile_add_example(tutorial_transpose tutorial/transpose.cpp)
 ck_tile_add_example(tutorial_gemm tutorial/gemm.cpp)
+ck_tile_add_example(tutorial_attention tutorial/attention.cpp)
 
 if(ck_tile_backend STREQUAL "cpu")
     add_test(NAME example/tutorial

@@ -63,6 +63,11 @@ struct Tensor : Mirrored<T> {
     }
 };
 
+/// Picks about one number in `step`, and 0 always. They keep no distance that rows could share.
+inline bool is_sampled(long_index_t number, long_index_t step) {
+    return static_cast<std::uint64_t>(number) * 0x9E3779B97F4A7C15 <= UINT64_MAX / step;
+}
+
 /// The largest errors of a result and of a plain attention in its type, against double. The first
 /// may be `factor` times the second, or else what rounding the largest value and its weight costs.
 class Errors {
@@ -176,8 +181,8 @@ class Problem {
         }
     }
 
-    /// Fetches O and the LSE, and returns what is wrong with them, or nothing. It checks every
-    /// `step`th query, and that nothing was written between the rows.
+    /// Fetches O and the LSE, and returns what is wrong with them, or nothing. It checks one
+    /// query in `step`, and that nothing was written between the rows.
     std::string check_forward(long_index_t step = 1) {
         o.download();
         lse.download();
@@ -187,7 +192,7 @@ class Problem {
         long_index_t number = 0;
         for (index_t b = 0; b < options.batch; ++b) {
             for (long_index_t i = 0; i < exact.queries_of(b).count * options.heads; ++i) {
-                if (number++ % step != 0) {
+                if (!is_sampled(number++, step)) {
                     continue;
                 }
                 const auto head = static_cast<index_t>(i / exact.queries_of(b).count);
