@@ -97,6 +97,26 @@ TEST_F(RaggedRun, EachLoad) {
     }
 }
 
+/// Odd lanes ask for nothing, at a position that is outside the run.
+struct LoadInEvenLanes {
+    CK_TILE_DEVICE void operator()(const Element* x, Element* y) const {
+        const index_t at = get_lane_id() * vector;
+        const bool wanted = get_lane_id() % 2 == 0;
+        ragged_run(y, room).store_aligned(
+            at,
+            ragged_run<const Element, index_t>(x, room).load_aligned_if(wanted, wanted ? at : -3));
+    }
+};
+
+TEST_F(RaggedRun, ALoadThatIsNotWantedGivesZeros) {
+    const DeviceVector<Element> x(counting_from_one()), y(room, untouched);
+    run_warps<LoadInEvenLanes>(1, x.data(), y.data());
+    const std::vector<Element> found = y.read();
+    for (index_t i = 0; i < lanes * vector; ++i) {
+        ASSERT_EQ(found[i], i / vector % 2 == 0 ? i + 1 : 0) << i;
+    }
+}
+
 /// The positions are so far out that their offsets in bytes wrap round into the run.
 struct ReachFarOutside {
     CK_TILE_DEVICE void operator()(int* data) const {

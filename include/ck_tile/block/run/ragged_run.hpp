@@ -130,6 +130,21 @@ class ragged_run {
                                           detail::call_site site = detail::here()) const {
         return bit_cast<vector<N>>(read<N, bounds_check::trusted>(buffer_, at, site));
     }
+    /// Is load_aligned(at) if `wanted`, and otherwise gives zeros. With an Offset of index_t it
+    /// takes no branch on AMD, so the compiler does not wait for it before the next load.
+    template <index_t N = kVector>
+    CK_TILE_DEVICE vector<N>
+    load_aligned_if(bool wanted, Offset at,
+                    [[maybe_unused]] detail::call_site site = detail::here()) const {
+        constexpr auto trusted = bounds_check::trusted;
+        if (wanted) {
+            CK_TILE_DETAIL_OBSERVE(observe_word(access_kind::load, site, view<trusted>(),
+                                                multi_index<1>{}, at, false, 0,
+                                                ck_tile::detail::word<N * sizeof(T)>{}));
+        }
+        return bit_cast<vector<N>>(
+            buffer_.template load<N, trusted>({at, 0}, wanted, detail::every_element{}));
+    }
     /// Stores a packed_vector or a thread_buffer with one instruction. has_vector must hold.
     template <typename V>
     CK_TILE_DEVICE void store_aligned(Offset at, const V& values,
