@@ -157,6 +157,10 @@ if(ck_tile_backend STREQUAL "cpu")
                 list(APPEND sources ${test_block_gemm_sources}
                      "${CMAKE_CURRENT_SOURCE_DIR}/core/tensor/test_cast.cpp")
             endif()
+            if(chip STREQUAL "950")
+                list(APPEND sources "${CMAKE_CURRENT_SOURCE_DIR}/core/tensor/test_async.cpp"
+                     "${CMAKE_CURRENT_SOURCE_DIR}/core/tensor/test_ragged_tiles.cpp")
+            endif()
             ck_tile_add_googletest(test_as_gfx${chip} ${sources})
             string(REPLACE a "" number ${chip})
             target_compile_definitions(test_as_gfx${chip} PRIVATE CK_TILE_EMULATED_GFX=${number})

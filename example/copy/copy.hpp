@@ -46,7 +46,6 @@ struct AsyncCopyKernel {
     static constexpr index_t stages = 4;
 
     CK_TILE_DEVICE void operator()(index_t block, const T* x, T* y, typename Tile::Run run) const {
-        // Two arrays, not one: AMD's compiler waits for every load into an array that is read.
         alignas(16) __shared__ T even[Tile::length];
         alignas(16) __shared__ T odd[Tile::length];
         const auto buffer = [&](index_t i) { return Tile::window_on(i % 2 == 0 ? even : odd); };

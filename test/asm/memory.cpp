@@ -61,3 +61,42 @@ extern "C" __global__ void uniform_unaligned(const half_t* from, half_t* to, lon
                                              index_t at) {
     broadcast<global, bounds_check::trusted_unaligned>(from, to, n, at);
 }
+
+namespace {
+
+using Matrix = tile_layout<tile_dim<by::step<256 / get_warp_size()>, by::lane<get_warp_size() / 8>>,
+                           tile_dim<by::lane<8>, by::step<8>>>;
+
+/// A tile of 32 x 64 of an unpadded matrix, for each block of one warp.
+template <memory_operation_enum Op = memory_operation_enum::set, typename T, typename Stride>
+CK_TILE_DEVICE auto window_on(T* data, index_t m, index_t n, Stride stride) {
+    const auto view = make_naive_tensor_view<global, Op>(
+        data, make_tuple(m, n), make_tuple(stride, 1), number<8>{}, number<1>{});
+    return make_tile_window(view, Matrix::get_lengths(), {get_block_id() * 32, 0}, Matrix{});
+}
+
+template <typename T>
+CK_TILE_DEVICE void add_atomically(const T* from, T* to, index_t m, index_t n) {
+    const auto dense = make_naive_tensor_view_packed(from, Matrix::get_lengths(), number<8>{});
+    const auto tile = load_tile(make_tile_window(dense, Matrix::get_lengths(), {0, 0}, Matrix{}));
+    update_tile(window_on<memory_operation_enum::atomic_add>(to, m, n, n), tile);
+}
+
+} // namespace
+
+extern "C" __global__ void atomic_fp16(const half_t* from, half_t* to, index_t m, index_t n) {
+    add_atomically(from, to, m, n);
+}
+extern "C" __global__ void atomic_bf16(const bf16_t* from, bf16_t* to, index_t m, index_t n) {
+    add_atomically(from, to, m, n);
+}
+extern "C" __global__ void wide_copy(const half_t* from, half_t* to, index_t m, index_t n,
+                                     long_index_t stride) {
+    store_tile(window_on(to, m, n, stride), load_tile(window_on(from, m, n, stride)));
+}
+extern "C" __global__ void padded_copy(const float* from, float* to, index_t m, index_t n) {
+    const auto window = [&](auto* data) {
+        return make_padded_window(data, {m, n}, n, {get_block_id() * 32, 0}, Matrix{});
+    };
+    store_tile(window(to), load_tile(window(from)));
+}

@@ -111,6 +111,11 @@ inline void buffer_atomic_add(fp16x2_t value, dwords<4> resource, std::uint32_t 
         return fp16x2_t{{old[0] + value[0], old[1] + value[1]}};
     });
 }
+inline void buffer_atomic_add(bf16x2_t value, dwords<4> resource, std::uint32_t offset) {
+    emulator::buffer_atomic<bf16x2_t>(resource, offset, [=](bf16x2_t old) {
+        return bf16x2_t{{old[0] + value[0], old[1] + value[1]}};
+    });
+}
 inline void buffer_atomic_max(std::int32_t value, dwords<4> resource, std::uint32_t offset) {
     emulator::buffer_atomic<std::int32_t>(
         resource, offset, [=](std::int32_t old) { return old < value ? value : old; });
@@ -192,14 +197,20 @@ inline std::uint64_t ballot(bool vote, call_site site, emulator::lane_mask among
     return votes & met.lanes & among;
 }
 
-template <int Aux>
+/// The place in LDS is the first active lane's.
+template <int Bytes, int Aux>
 inline void buffer_load_lds(void* run, dwords<4> resource, std::uint32_t offset, call_site site) {
     static_assert(CK_TILE_EMULATED_GFX < 1100 || Aux < 0, "RDNA has no direct-to-LDS load");
+    static_assert(Bytes == 4 || (Bytes == 16 && CK_TILE_EMULATED_GFX == 950),
+                  "a direct-to-LDS load moves 4 bytes a lane, or 16 on gfx950");
     emulator::block_runner& block = emulator::block_runner::current();
-    const auto data = buffer_load<std::uint32_t, Aux>(resource, offset);
+    const auto data = buffer_load<dwords<Bytes / 4>, Aux>(resource, offset);
     const auto to_first =
         static_cast<int>(readfirstlane(lds_address(run), site) - lds_address(run));
-    block.loads().defer(static_cast<char*>(run) + to_first + std::size_t{4} * block.lane(), data);
+    char* const own = static_cast<char*>(run) + to_first + std::size_t{Bytes} * block.lane();
+    for (std::size_t i = 0; i < Bytes / 4; ++i) {
+        block.loads().defer(own + 4 * i, data.at[i]);
+    }
 }
 
 inline float v_exp(float x) { return emulator::flushed(__builtin_exp2f(x)); }

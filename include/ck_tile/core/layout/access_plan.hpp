@@ -76,6 +76,7 @@ struct access_plan {
 
     /// Elements per instruction.
     static constexpr index_t width = widest_access(vector.length * ElementBytes) / ElementBytes;
+    static constexpr index_t piece_bytes = width * ElementBytes;
     static constexpr index_t num_pieces = table_of<Encoding>.buffer_size / width;
     static constexpr auto pieces =
         list_pieces<dims, num_pieces>(table_of<Encoding>, Descriptor::facts.data, vector, width);

@@ -6,6 +6,16 @@
 #include "ck_tile/core/tensor/load_tile.hpp"
 
 namespace ck_tile {
+namespace detail {
+
+template <typename Window>
+using plan_of = access_plan<typename Window::TileDstr::DstrEncode,
+                            typename Window::BottomTensorDesc, sizeof(typename Window::DataType)>;
+template <typename Window>
+inline constexpr index_t bytes_per_thread =
+    plan_of<Window>::num_pieces * plan_of<Window>::piece_bytes;
+
+} // namespace detail
 
 /// Does the same as async_load_tile, but reads from `offset` elements further on in memory. The
 /// destination does not move.
@@ -62,12 +72,9 @@ CK_TILE_DEVICE void async_wait(detail::call_site site = detail::here()) {
     static_assert(Pending == 0 || sizeof...(Sources) > 0,
                   "async_wait: to leave stages pending, name the types of the windows that a stage "
                   "loads from, as in async_wait<1, decltype(window)>()");
-    constexpr index_t bytes =
-        (0 + ... +
-         sizeof(static_distributed_tensor<typename remove_cvref_t<Sources>::DataType,
-                                          typename remove_cvref_t<Sources>::TileDstr>));
-    detail::arch::wait_for_stages<Pending, bytes>();
-    CK_TILE_DETAIL_CHECK(wait_for_stages(Pending, bytes));
+    detail::arch::wait_for_stages<Pending, detail::plan_of<remove_cvref_t<Sources>>...>();
+    CK_TILE_DETAIL_CHECK(wait_for_stages(
+        Pending, (0 + ... + ck_tile::detail::bytes_per_thread<remove_cvref_t<Sources>>)));
     const detail::arch::warp_order order(site);
 }
 

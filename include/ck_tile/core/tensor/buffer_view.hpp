@@ -65,16 +65,16 @@ struct buffer_view {
         }
     }
 
-    /// Whether vectors of N go through `arch::checked_vectors`, which is cheaper for several at
-    /// once than `load` and `store` are for each.
+    /// Whether a tile's vectors of N go through `arch::vector_batch`, which is cheaper for several
+    /// at once than `load` and `store` are for each.
     template <index_t N, bounds_check Bounds>
     static constexpr bool has_batches =
-        detail::arch::has_checked_buffers && Space == address_space_enum::global &&
-        !detail::is_wide<Offset> && N > 1 && Bounds == bounds_check::standard;
+        detail::arch::has_checked_buffers && Space == address_space_enum::global && N > 1 &&
+        !detail::is_trusted<Bounds>;
 
     template <index_t N, index_t Count>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE auto start_batch() const {
-        return detail::arch::checked_vectors<sizeof(T), N, Coherence, Count>(begin(), size());
+        return detail::arch::vector_batch<T, Offset, Coherence, N, Count>(begin(), size());
     }
 
     /// N elements, or zeros. `valid` is the pad validity of the vector; under per_element it says
@@ -83,11 +83,11 @@ struct buffer_view {
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE auto load(detail::address<Offset> at, bool valid,
                                                   [[maybe_unused]] Valid element_valid) const {
         using Word = detail::word<N * sizeof(T)>;
-        if constexpr (has_batches<N, Bounds>) {
+        if constexpr (is_batch_of_one<N, Bounds>) {
             auto batch = start_batch<N, 1>();
             batch.place(0, position({at.base, 0}), at.step, valid);
             Word data;
-            batch.load(&data);
+            batch.load(&data, nullptr);
             return data;
         } else if constexpr (in_hardware && (N == 1 || !detail::is_per_element<Bounds>)) {
             return read<Word, Bounds>(at, valid);
@@ -122,10 +122,10 @@ struct buffer_view {
         static_assert(Bounds != bounds_check::trusted_unaligned,
                       "cannot store to a trusted_unaligned view");
         constexpr index_t N = count_in<Word>;
-        if constexpr (has_batches<N, Bounds>) {
+        if constexpr (is_batch_of_one<N, Bounds>) {
             auto batch = start_batch<N, 1>();
             batch.place(0, position({at.base, 0}), at.step, valid);
-            batch.store(&data);
+            batch.store(&data, nullptr);
         } else if constexpr (in_hardware && (N == 1 || !detail::is_per_element<Bounds>)) {
             write<Bounds>(data, at, valid);
         } else if (valid && is_whole<N, Bounds>(at)) {
@@ -148,41 +148,61 @@ struct buffer_view {
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void update(Word data, detail::address<Offset> at,
                                                     bool valid, Valid element_valid) const {
         constexpr index_t N = count_in<Word>;
-        using vector = ext_vector_t<T, N>;
-        auto values = bit_cast<vector>(data);
         if constexpr (Op == memory_operation_enum::set) {
             store<Bounds>(data, at, valid, element_valid);
         } else if constexpr (Op == memory_operation_enum::add) {
+            using vector = ext_vector_t<T, N>;
+            auto values = bit_cast<vector>(data);
             const auto old = bit_cast<vector>(load<N, Bounds>(at, valid, element_valid));
             CK_TILE_UNROLL
             for (index_t i = 0; i < N; ++i) {
                 values[i] = detail::combined<Op>(old[i], values[i]);
             }
             store<Bounds>(bit_cast<Word>(values), at, valid, element_valid);
+        } else if (takes_whole_atomics<N, Bounds>(at, valid)) {
+            whole_atomics<Op, Bounds>(data, at, true);
         } else {
-            static_assert(!std::is_const_v<T>, "cannot update a view of const elements");
-            static_assert(sizeof(T) >= 2 && sizeof(T) <= 8,
-                          "atomic updates need elements of 2, 4 or 8 bytes");
-            const auto is_there = [&](index_t i) {
-                return may_be_partial<N, Bounds>(at, valid) && element_valid(i) &&
-                       contains<1, Bounds>({at.sum(), i});
-            };
-            constexpr bool in_pairs = sizeof(T) == 2 && N > 1;
+            element_atomics<Op, Bounds>(data, at, valid, element_valid);
+        }
+    }
+
+    // The two ways of an atomic `update`, which a tile takes for all of its vectors in turn.
+
+    /// Whether all of the vector is there, and its pairs of 2-byte elements are aligned.
+    template <index_t N, bounds_check Bounds>
+    CK_TILE_DEVICE bool takes_whole_atomics(detail::address<Offset> at, bool valid) const {
+        const std::uint32_t low = low_address({}) + in_bytes(at.sum());
+        return valid && contains<N, Bounds>(at) && (!in_pairs<N> || low % 4 == 0);
+    }
+    /// Does nothing unless `whole`.
+    template <memory_operation_enum Op, bounds_check Bounds, typename Word>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void whole_atomics(Word data, detail::address<Offset> at,
+                                                           bool whole) const {
+        constexpr index_t N = count_in<Word>;
+        using Unit = std::conditional_t<in_pairs<N>, ext_vector_t<T, 2>, remove_cv_t<T>>;
+        constexpr index_t step = count_in<Unit>;
+        Unit units[N / step];
+        __builtin_memcpy(static_cast<void*>(units), &data, sizeof data);
+        if (whole || has_masked_atomic<Op, Unit>) {
             CK_TILE_UNROLL
-            for (index_t i = 0; i < N; ++i) {
-                if constexpr (in_pairs) {
-                    const index_t first = i / 2 * 2;
-                    if (low_address(at) % 4 == 0 && is_there(first) && is_there(first + 1)) {
-                        if (i == first) {
-                            atomic<Op, Bounds>(ext_vector_t<T, 2>{values[i], values[i + 1]},
-                                               {at.sum(), i});
-                        }
-                        continue;
+            for (index_t i = 0; i < N / step; ++i) {
+                atomic<Op, Bounds>(units[i], at, i * step, whole);
+            }
+        }
+    }
+    /// For a vector that does not take whole atomics.
+    template <memory_operation_enum Op, bounds_check Bounds, typename Word, typename Valid>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void
+    element_atomics([[maybe_unused]] Word data, [[maybe_unused]] detail::address<Offset> at,
+                    [[maybe_unused]] bool valid, [[maybe_unused]] Valid element_valid) const {
+        if constexpr (count_in<Word> > 1) {
+            if (may_be_partial<count_in<Word>, Bounds>(at, valid)) {
+                detail::scatter_word<element, false>(data, [&](index_t i, element value) {
+                    const detail::address<Offset> one{at.sum(), i};
+                    if (element_valid(i) && contains<1, Bounds>(one)) {
+                        atomic<Op, Bounds>(bit_cast<remove_cv_t<T>>(value), at, i, true);
                     }
-                }
-                if (is_there(i)) {
-                    atomic<Op, Bounds>(values[i], {at.sum(), i});
-                }
+                });
             }
         }
     }
@@ -198,7 +218,7 @@ struct buffer_view {
         constexpr index_t N = count_in<Word>;
         const bool all_or_nothing =
             (in_hardware && !detail::is_per_element<Bounds> &&
-             (!has_batches<N, Bounds> || (position(at) | size()) % N == 0)) ||
+             (!is_batch_of_one<N, Bounds> || (position(at) | size()) % N == 0)) ||
             (valid && is_whole<N, Bounds>(at)) || !may_be_partial<N, Bounds>(at, valid);
         survey.add(to, low_address(at), to_is_whole && all_or_nothing);
     }
@@ -225,6 +245,15 @@ struct buffer_view {
                                           (detail::is_per_element<Bounds> ||
                                            (!detail::is_trusted<Bounds> &&
                                             (is_global || detail::arch::needs_aligned_words)));
+
+    /// Whether a single vector needs a batch too, because the hardware could cut it.
+    template <index_t N, bounds_check Bounds>
+    static constexpr bool is_batch_of_one =
+        in_hardware && N > 1 && Bounds == bounds_check::standard;
+
+    /// An atomic instruction takes two elements of 2 bytes.
+    template <index_t N>
+    static constexpr bool in_pairs = sizeof(T) == 2 && N > 1;
 
     template <bounds_check Bounds>
     static constexpr bool checks_range = is_global && !detail::is_trusted<Bounds>;
@@ -338,13 +367,23 @@ struct buffer_view {
                                                   pointer<Bounds>(at));
         }
     }
+
+    template <memory_operation_enum Op, typename V>
+    static constexpr bool has_masked_atomic =
+        in_hardware && detail::arch::has_checked_atomic<Op, V>;
+    /// Updates the place `lead` elements after `at`. Only a masked atomic may be invalid.
     template <memory_operation_enum Op, bounds_check Bounds, typename V>
-    CK_TILE_DEVICE void atomic(V value, detail::address<Offset> at) const {
-        if constexpr (in_hardware && detail::arch::has_checked_atomic<Op, V>) {
+    CK_TILE_DEVICE void atomic(V value, detail::address<Offset> at, index_t lead,
+                               [[maybe_unused]] bool valid) const {
+        static_assert(!std::is_const_v<T>, "cannot update a view of const elements");
+        static_assert(sizeof(T) >= 2 && sizeof(T) <= 8,
+                      "atomic updates need elements of 2, 4 or 8 bytes");
+        if constexpr (has_masked_atomic<Op, V>) {
             detail::arch::checked_atomic<Op>(value, begin(), in_bytes(size()),
-                                             in_bytes(position(at)));
+                                             in_bytes(position(at)), in_bytes(lead), valid);
         } else {
-            detail::atomic_update<Op, Space>(value, reinterpret_cast<V*>(pointer<Bounds>(at)));
+            detail::atomic_update<Op, Space>(
+                value, reinterpret_cast<V*>(pointer<Bounds>({at.sum(), lead})));
         }
     }
 };

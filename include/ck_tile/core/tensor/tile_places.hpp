@@ -4,6 +4,7 @@
 
 #include "ck_tile/core/container/static_loops.hpp"
 #include "ck_tile/core/layout/access_plan.hpp"
+#include "ck_tile/core/layout/descriptor.hpp"
 #include "ck_tile/core/tensor/buffer_view.hpp"
 
 namespace ck_tile::detail {
@@ -36,12 +37,29 @@ struct tile_places {
         expand(f, iota<count>{});
     }
 
+    /// The kth piece, for a k that need not be a constant. nvcc cannot compile this.
+    CK_TILE_DEVICE static piece<dims> piece_at(index_t k) {
+        static constexpr auto pieces = Plan::pieces;
+        return pieces.data[first + k];
+    }
+
     /// Tells a batch of vectors where each of them is, in a buffer that begins at offset `begin`.
     template <typename Batch, index_t... Ks>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void place(Batch& batch, Offset begin,
                                                    sequence<Ks...>) const {
         constexpr auto pieces = Plan::pieces;
         CK_TILE_FOR_EACH(place(batch, begin, pieces.data[first + Ks], Ks));
+    }
+
+    /// What a batch asks about element i of its vector k: a function, or nullptr if the vector's
+    /// own validity says it all.
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE auto element_validity() const {
+        if constexpr (Pads == pad_test::each_element && !is_strided<Descriptor>) {
+            return [this](index_t k, index_t i)
+                       CK_TILE_FORCE_INLINE { return is_element_valid(piece_at(k), i); };
+        } else {
+            return nullptr;
+        }
     }
 
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE address<Offset> address_of(const piece<dims>& p) const {

@@ -58,10 +58,10 @@ class tile_transfer {
             {plan{}, table_of<Encoding>, start_.data, Access}, shift_, skips_pads, slots));
         const places<Access> at{view_.desc_, start_.data, shift_};
         if constexpr (has_batches && plan::slot_step == 1) {
-            batch(at).load(slots + at.first * plan::width);
+            batch(at).load(slots + at.first * plan::width, at.element_validity());
         } else if constexpr (has_batches) {
             Word words[places<Access>::count];
-            batch(at).load(words);
+            batch(at).load(words, at.element_validity());
             at.each([&](const piece<dims>& p, index_t k) CK_TILE_FORCE_INLINE {
                 copy_elements<plan::slot_step, 1>(slots + p.slot, words + k);
             });
@@ -82,24 +82,28 @@ class tile_transfer {
                                             {plan{}, table_of<Encoding>, start_.data, Access},
                                             shift_, skips_pads, slots));
         const places<Access> at{view_.desc_, start_.data, shift_};
-        if constexpr (has_batches && Op == memory_operation_enum::set) {
-            static_assert(!std::is_const_v<typename View::buffer_view::type>,
-                          "cannot store to a view of const elements");
-            if constexpr (plan::slot_step == 1) {
-                batch(at).store(slots + at.first * plan::width);
+        constexpr bool is_store = Op == memory_operation_enum::set;
+        static_assert(!is_store || !has_batches ||
+                          !std::is_const_v<typename View::buffer_view::type>,
+                      "cannot store to a view of const elements");
+        if constexpr (has_batches && is_store && plan::slot_step == 1) {
+            batch(at).store(slots + at.first * plan::width, at.element_validity());
+        } else if constexpr (has_batches && Op != memory_operation_enum::add) {
+            Word words[places<Access>::count];
+            at.each([&](const piece<dims>& p, index_t k) CK_TILE_FORCE_INLINE {
+                copy_elements<1, plan::slot_step>(words + k, slots + p.slot);
+            });
+            if constexpr (is_store) {
+                batch(at).store(words, at.element_validity());
             } else {
-                Word words[places<Access>::count];
-                at.each([&](const piece<dims>& p, index_t k) CK_TILE_FORCE_INLINE {
-                    copy_elements<1, plan::slot_step>(words + k, slots + p.slot);
-                });
-                batch(at).store(words);
+                update_atomically<Op>(at, words);
             }
         } else {
             at.each([&](const piece<dims>& p, index_t) CK_TILE_FORCE_INLINE {
                 Word data;
                 copy_elements<1, plan::slot_step>(&data, slots + p.slot);
                 const auto element_valid = [&](index_t i) { return at.is_element_valid(p, i); };
-                if constexpr (Op == memory_operation_enum::set) {
+                if constexpr (is_store) {
                     view_.buf_.template store<View::bounds>(data, at.address_of(p), at.is_valid(p),
                                                             element_valid);
                 } else {
@@ -121,8 +125,15 @@ class tile_transfer {
             skips_pads, target));
         const places<Access> at{view_.desc_, start_.data, shift_};
         if (!load_directly(at, target, site)) {
-            at.each([&](const piece<dims>& p, index_t)
-                        CK_TILE_FORCE_INLINE { target.write(p, read(at, p)); });
+            if constexpr (has_batches) {
+                Word words[places<Access>::count];
+                batch(at).load(words, at.element_validity());
+                at.each([&](const piece<dims>& p, index_t k)
+                            CK_TILE_FORCE_INLINE { target.write(p, words[k]); });
+            } else {
+                at.each([&](const piece<dims>& p, index_t)
+                            CK_TILE_FORCE_INLINE { target.write(p, read(at, p)); });
+            }
             arch::finish_register_copy();
         }
     }
@@ -147,6 +158,39 @@ class tile_transfer {
         auto vectors = view_.buf_.template start_batch<plan::width, Places::count>();
         at.place(vectors, view_.buf_.first_, iota<Places::count>{});
         return vectors;
+    }
+
+    /// Updates the whole vectors first. The others share one loop, which holds the long code for
+    /// single elements. An index that varies would put the words in scratch memory, so they take
+    /// turns in the first place.
+    template <memory_operation_enum Op, typename Places>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void update_atomically(const Places& at,
+                                                               Word (&words)[Places::count]) const {
+        const auto& buffer = view_.buf_;
+        const auto is_whole = [&](const piece<dims>& p) CK_TILE_FORCE_INLINE {
+            return buffer.template takes_whole_atomics<plan::width, View::bounds>(at.address_of(p),
+                                                                                  at.is_valid(p));
+        };
+        bool has_others = false;
+        at.each([&](const piece<dims>& p, index_t k) CK_TILE_FORCE_INLINE {
+            const bool whole = is_whole(p);
+            buffer.template whole_atomics<Op, View::bounds>(words[k], at.address_of(p), whole);
+            has_others |= !whole;
+        });
+        if (__builtin_expect(arch::in_any_lane(has_others), false)) {
+            CK_TILE_NO_UNROLL
+            for (index_t turn = 0; turn < Places::count; ++turn) {
+                if (const piece<dims> p = at.piece_at(turn); !is_whole(p)) {
+                    buffer.template element_atomics<Op, View::bounds>(
+                        words[0], at.address_of(p), at.is_valid(p),
+                        [&](index_t i) { return at.is_element_valid(p, i); });
+                }
+                CK_TILE_UNROLL
+                for (index_t k = 1; k < Places::count; ++k) {
+                    words[k - 1] = words[k];
+                }
+            }
+        }
     }
 
     template <typename Places>

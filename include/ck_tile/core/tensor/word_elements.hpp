@@ -6,12 +6,6 @@
 
 namespace ck_tile::detail {
 
-/// A word that lies at a multiple of Alignment only.
-template <typename Word, std::size_t Alignment>
-struct [[gnu::packed]] alignas(Alignment) unaligned_word {
-    word<(sizeof(Word) < 4 ? sizeof(Word) : 4)> parts[(sizeof(Word) + 3) / 4];
-};
-
 template <typename Word>
 using word_integer = std::conditional_t<sizeof(Word) == 16, __uint128_t,
                                         std::conditional_t<sizeof(Word) == 8, std::uint64_t, Word>>;

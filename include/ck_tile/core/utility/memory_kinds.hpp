@@ -70,5 +70,11 @@ using word = std::conditional_t<
     std::conditional_t<Bytes == 2, std::uint16_t,
                        std::conditional_t<Bytes == 4, std::uint32_t, dwords<Bytes / 4>>>>;
 
+/// A word that lies at a multiple of Alignment only.
+template <typename Word, std::size_t Alignment>
+struct [[gnu::packed]] alignas(Alignment) unaligned_word {
+    word<(sizeof(Word) < 4 ? sizeof(Word) : 4)> parts[(sizeof(Word) + 3) / 4];
+};
+
 } // namespace detail
 } // namespace ck_tile

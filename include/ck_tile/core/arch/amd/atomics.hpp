@@ -1,7 +1,7 @@
 // Atomic updates, relaxed and at device scope.
 #pragma once
 
-#include "ck_tile/core/arch/amd/primitives.hpp"
+#include "ck_tile/core/arch/amd/cold_paths.hpp"
 #include "ck_tile/core/numeric/vector_type.hpp"
 
 namespace ck_tile::detail::arch {
@@ -22,10 +22,15 @@ template <memory_operation_enum Op, typename V>
 inline constexpr bool has_checked_atomic =
     std::is_same_v<V, std::int32_t> ||
     (Op == memory_operation_enum::atomic_add && adds_floats_in_buffers &&
-     (std::is_same_v<V, float> || (is_gfx9 && std::is_same_v<V, fp16x2_t>)));
+     (std::is_same_v<V, float> || (is_gfx9 && std::is_same_v<V, fp16x2_t>) ||
+      (is_gfx950 && std::is_same_v<V, bf16x2_t>)));
 
+/// Updates the place at `start + step`, of which `step` is often a constant, if it is valid and
+/// within `bytes`.
 template <memory_operation_enum Op, typename V>
-CK_TILE_DEVICE void checked_atomic(V value, void* base, std::uint32_t bytes, std::uint32_t offset) {
+CK_TILE_DEVICE void checked_atomic(V value, void* base, std::uint32_t bytes, std::uint32_t start,
+                                   std::uint32_t step, bool valid) {
+    const std::uint32_t offset = unshared(masked(start, valid)) + step;
     if constexpr (Op == memory_operation_enum::atomic_add) {
         amd::buffer_atomic_add(value, buffer_resource(base, bytes), offset);
     } else {

@@ -28,6 +28,16 @@ consteval int encode_cache_bits(int coherence) {
 #endif
 }
 
+// Expands F(bits, text) for each value of the cache bits on gfx9, with its text in assembly.
+#if defined(__gfx94__)
+#define CK_TILE_DETAIL_CACHE_POLICIES(F)                                                           \
+    F(0, "")                                                                                       \
+    F(1, " sc0") F(2, " nt") F(3, " sc0 nt") F(16, " sc1") F(17, " sc0 sc1") F(18, " nt sc1")      \
+        F(19, " sc0 nt sc1")
+#else
+#define CK_TILE_DETAIL_CACHE_POLICIES(F) F(0, "") F(1, " glc") F(2, " slc") F(3, " glc slc")
+#endif
+
 /// May be added to a coherence. It marks the access as swizzled, which is no part of the
 /// instruction, but keeps the compiler from merging it with its neighbours.
 inline constexpr int never_merged = 8;

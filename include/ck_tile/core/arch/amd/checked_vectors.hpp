@@ -1,53 +1,58 @@
-// Vector accesses at the two ends of a buffer.
+// The vectors of a tile, moved exactly wherever the edges of their buffer fall.
 //
 // The hardware's range check drops the whole of a vector that starts before the buffer, and the
 // whole of a dword that ends after it. Such a vector is *cut*: it loses elements that are inside.
+// So does a vector that is partly padding.
 #pragma once
 
+#include "ck_tile/core/arch/amd/checked_memory.hpp"
 #include "ck_tile/core/arch/amd/cold_paths.hpp"
 
 namespace ck_tile::detail::arch {
 
-using one_register = std::uint32_t __attribute__((vector_size(4)));
-using two_registers = std::uint32_t __attribute__((vector_size(8)));
-using four_registers = std::uint32_t __attribute__((vector_size(16)));
-
-/// Count vectors of one buffer, each of N elements of Bytes. Sizes and offsets count elements.
-/// Elements outside the buffer, and invalid vectors, read as zero and are not written.
+/// Count vectors of N elements each, in one of the kinds of Memory in checked_memory.hpp. Sizes and
+/// offsets count elements. Elements that are outside or invalid read as zero and are not written.
 ///
-/// If one of a wave's vectors is cut, they all move once more, an element at a time. Where vectors
-/// are whole, that costs one branch for all of them.
-template <std::uint32_t Bytes, std::uint32_t N, amd_buffer_coherence_enum Coherence, index_t Count>
+/// All vectors move first, with no wait between them. If one of the wave's vectors was cut, they
+/// then move once more, an element at a time. Where vectors are whole, that costs one branch.
+template <typename Memory, std::uint32_t N, index_t Count>
 class checked_vectors {
-    using Element = word<Bytes>;
-    using Word = word<N * Bytes>;
+    using offset = typename Memory::offset;
+    static constexpr std::uint32_t bytes = Memory::element_bytes;
+    using Element = word<bytes>;
+    using Word = word<N * bytes>;
 
   public:
-    CK_TILE_DEVICE checked_vectors(const void* base, std::uint32_t size)
-        : resource_(buffer_resource(base, size * Bytes)), skews_(Bytes < 4 ? size : 0) {}
+    CK_TILE_DEVICE checked_vectors(const void* base, offset size)
+        : memory_(base, size),
+          skews_(Memory::loses_elements_at_end ? static_cast<std::uint32_t>(size) : 0) {}
 
-    /// Puts vector k at `start + step`, of which `step` is often a constant.
-    CK_TILE_DEVICE void place(index_t k, std::uint32_t start, std::uint32_t step, bool valid) {
-        starts_[k] = start * Bytes;
-        steps_[k] = step * Bytes;
+    /// Puts vector k at `start + step`, of which `step` is often a constant. It is `valid` if all
+    /// of its elements are.
+    CK_TILE_DEVICE void place(index_t k, offset start, offset step, bool valid) {
+        starts_[k] = start * Memory::per_element;
+        // The compiler would derive 64-bit steps from each other, at a greater cost.
+        steps_[k] = (sizeof step == 8 ? unshared(step) : step) * Memory::per_element;
         valid_[k] = valid;
-        skews_ |= start | step;
+        skews_ |= static_cast<std::uint32_t>(start | step);
     }
 
-    /// Fills `words`, which has room for the vectors, one after another.
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void load(void* words) {
+    /// Fills `words` with the vectors, one after another. If a vector may be partly valid,
+    /// `is_valid(k, i)` answers for element i of vector k. Otherwise it is nullptr.
+    template <typename Valid>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void load(void* words, Valid is_valid) {
         registers data[Count];
         CK_TILE_UNROLL
         for (index_t k = 0; k < Count; ++k) {
-            data[k] = to_registers(amd::buffer_load<Word, flags>(resource_, vector_offset(k)));
+            data[k] = to_registers(memory_.template load<Word>(vector_offset(k), valid_[k]));
         }
-        if (is_any_cut()) {
+        if (is_any_cut(is_valid)) {
             CK_TILE_NO_UNROLL
-            for (std::uint32_t i = 0; i != N * Bytes; i += Bytes) {
+            for (std::uint32_t i = 0; i != N; ++i) {
                 CK_TILE_UNROLL
                 for (index_t k = 0; k < Count; ++k) {
-                    shift_in(data[k],
-                             amd::buffer_load<Element, flags>(resource_, element_offset(k, i)));
+                    shift_in(data[k], memory_.template load<Element>(element_offset(k, i),
+                                                                     has(is_valid, k, i)));
                 }
             }
         }
@@ -57,56 +62,93 @@ class checked_vectors {
         }
     }
 
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void store(const void* words) {
+    template <typename Valid>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void store(const void* words, Valid is_valid) {
         registers data[Count];
         CK_TILE_UNROLL
         for (index_t k = 0; k < Count; ++k) {
             Word each;
             __builtin_memcpy(&each, static_cast<const char*>(words) + k * sizeof each, sizeof each);
-            amd::buffer_store<flags>(each, resource_, vector_offset(k));
+            memory_.store(each, vector_offset(k), valid_[k]);
             data[k] = to_registers(each);
         }
-        if (is_any_cut()) {
+        if (is_any_cut(is_valid)) {
             CK_TILE_NO_UNROLL
-            for (std::uint32_t i = 0; i != N * Bytes; i += Bytes) {
+            for (std::uint32_t i = 0; i != N; ++i) {
                 CK_TILE_UNROLL
                 for (index_t k = 0; k < Count; ++k) {
-                    amd::buffer_store<flags>(shift_in(data[k], Element{}), resource_,
-                                             element_offset(k, i));
+                    // Every tile at a ragged edge comes here, so its whole vectors are left out.
+                    const bool is_done = by_element<Valid> && valid_[k] && !crosses_end(k);
+                    memory_.store(shift_in(data[k], Element{}), element_offset(k, i),
+                                  !is_done && has(is_valid, k, i));
                 }
             }
         }
     }
 
   private:
-    static constexpr int flags = access_flags<Coherence, true>;
-    static constexpr index_t dword_count = (N * Bytes + 3) / 4;
-    /// One value to the compiler, which otherwise takes it apart where the two paths join.
-    using registers =
-        std::conditional_t<dword_count == 4, four_registers,
-                           std::conditional_t<dword_count == 2, two_registers, one_register>>;
+    static constexpr index_t dword_count = (N * bytes + 3) / 4;
+    using registers = in_registers<N * bytes>;
+    template <typename Valid>
+    static constexpr bool by_element = !std::is_null_pointer_v<Valid>;
 
     /// A constant goes into the instruction only if no access before a branch shares its sum.
-    CK_TILE_DEVICE std::uint32_t vector_offset(index_t k) const {
-        return masked(unshared(starts_[k]) + steps_[k], valid_[k]);
+    CK_TILE_DEVICE offset vector_offset(index_t k) const {
+        return unshared(starts_[k]) + steps_[k];
     }
-    CK_TILE_DEVICE std::uint32_t element_offset(index_t k, std::uint32_t byte) const {
-        return masked(starts_[k] + byte + steps_[k], valid_[k]);
+    /// Of 64-bit offsets, the compiler would otherwise keep a running pointer for each vector.
+    CK_TILE_DEVICE offset element_offset(index_t k, std::uint32_t i) const {
+        const offset start = starts_[k] + i * Memory::per_element;
+        return (sizeof start == 8 ? fresh_copy(start) : start) + steps_[k];
     }
 
-    /// Whether some vector has bytes on both sides of an end. None can if the buffer's size and
-    /// all offsets are whole vectors, which is most often known before a loop.
-    CK_TILE_DEVICE bool is_any_cut() {
-        if (__builtin_expect(!in_any_lane(skews_ % N != 0), true)) {
+    template <typename Valid>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE bool has([[maybe_unused]] Valid is_valid, index_t k,
+                                                 [[maybe_unused]] std::uint32_t i) const {
+        if constexpr (by_element<Valid>) {
+            return is_valid(k, static_cast<index_t>(i));
+        } else {
+            return valid_[k];
+        }
+    }
+
+    /// Whether vector k lies on both sides of an end of the memory.
+    CK_TILE_DEVICE bool crosses_end(index_t k) const {
+        constexpr offset inner = N * Memory::per_element - 1;
+        const offset last = starts_[k] + (steps_[k] + inner);
+        return last < inner || (Memory::loses_elements_at_end && last - memory_.end() < inner);
+    }
+
+    /// None is cut if the size and all offsets are whole vectors, which is most often known before
+    /// a loop, and no vector can be partly valid.
+    template <typename Valid>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE bool is_any_cut(Valid is_valid) {
+        bool has_pads = false;
+        if constexpr (by_element<Valid>) {
+            CK_TILE_UNROLL
+            for (index_t k = 0; k < Count; ++k) {
+                has_pads |= !valid_[k];
+            }
+        }
+        if (__builtin_expect(!in_any_lane(has_pads || skews_ % N != 0), true)) {
             return false;
         }
-        constexpr std::uint32_t inner = N * Bytes - 1;
         bool is_cut = false;
         CK_TILE_UNROLL
         for (index_t k = 0; k < Count; ++k) {
             starts_[k] = fresh_copy(starts_[k]);
-            const std::uint32_t last = starts_[k] + (steps_[k] + inner);
-            is_cut |= last < inner || (Bytes < 4 && last - resource_.at[2] < inner);
+            is_cut |= crosses_end(k);
+        }
+        if constexpr (by_element<Valid>) {
+            if (in_any_lane(has_pads)) {
+                CK_TILE_NO_UNROLL
+                for (std::uint32_t i = 0; i != N; ++i) {
+                    CK_TILE_UNROLL
+                    for (index_t k = 0; k < Count; ++k) {
+                        is_cut |= has(is_valid, k, i) && !valid_[k];
+                    }
+                }
+            }
         }
         return in_any_lane(is_cut);
     }
@@ -121,27 +163,35 @@ class checked_vectors {
     /// Moves the elements down by one, puts `last` at the top, and returns the one that fell out.
     CK_TILE_DEVICE static Element shift_in(registers& data, Element last) {
         Element first;
-        __builtin_memcpy(&first, &data, Bytes);
+        __builtin_memcpy(&first, &data, bytes);
         const registers old = data, top = to_registers(last);
         CK_TILE_UNROLL
         for (index_t i = 0; i < dword_count; ++i) {
-            const index_t from = i + (Bytes + 3) / 4;
+            const index_t from = i + (bytes + 3) / 4;
             const std::uint32_t above = (from < dword_count ? old : top)[from % dword_count];
-            if constexpr (Bytes >= 4) {
+            if constexpr (bytes >= 4) {
                 data[i] = above;
             } else {
-                constexpr std::uint32_t width = N * Bytes == 2 ? 16 : 32;
-                data[i] = old[i] >> 8 * Bytes | above << (width - 8 * Bytes);
+                constexpr std::uint32_t width = N * bytes == 2 ? 16 : 32;
+                data[i] = old[i] >> 8 * bytes | above << (width - 8 * bytes);
             }
         }
         return first;
     }
 
-    dwords<4> resource_;
-    /// A multiple of N, unless some vector could be cut.
+    Memory memory_;
+    /// A multiple of N, unless some vector could cross an end.
     std::uint32_t skews_;
-    std::uint32_t starts_[Count], steps_[Count];
-    bool valid_[Count];
+    offset starts_[Count] = {}, steps_[Count] = {};
+    bool valid_[Count] = {};
 };
+
+/// The batch for Count vectors of N elements of T, with offsets as wide as Offset.
+template <typename T, typename Offset, amd_buffer_coherence_enum Coherence, index_t N,
+          index_t Count>
+using vector_batch = checked_vectors<
+    std::conditional_t<sizeof(Offset) == 8, pointed_memory<sizeof(T), alignof(T), Coherence>,
+                       described_memory<sizeof(T), Coherence>>,
+    N, Count>;
 
 } // namespace ck_tile::detail::arch

@@ -44,17 +44,44 @@ CK_TILE_DEVICE void buffer_store(Word data, dwords<4> resource, std::uint32_t of
 }
 
 using lds_pointer = __attribute__((address_space(3))) std::uint32_t*;
-__device__ void llvm_load_lds(u32x4, lds_pointer, int, std::uint32_t, std::uint32_t, int,
-                              int) __asm("llvm.amdgcn.raw.buffer.load.lds");
-
-/// Lane l writes dword l of the first lane's `run`. gfx9 only.
-template <int Aux>
-CK_TILE_DEVICE void buffer_load_lds(void* run, dwords<4> resource, std::uint32_t offset,
-                                    call_site) {
-    llvm_load_lds(bit_cast<u32x4>(resource), (lds_pointer)run, 4, offset, 0, 0, cache_bits<Aux>);
-}
 CK_TILE_DEVICE std::uint32_t lds_address(const void* pointer) {
     return static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>((lds_pointer)pointer));
+}
+
+/// Lane l writes Bytes at l * Bytes from the first lane's `run`, through the first lane's
+/// `resource`. gfx9 only, and only gfx950 takes 16 bytes.
+///
+/// This is assembly so that the compiler adds no waits of its own. It cannot follow a count of
+/// loads across a branch, and so would wait for all of them before the next LDS read. The s_nop
+/// covers the five cycles that must pass after a vector instruction writes one of the operands.
+template <int Bytes, int Aux>
+CK_TILE_DEVICE void buffer_load_lds(void* run, dwords<4> resource, std::uint32_t offset,
+                                    call_site) {
+    const std::uint32_t address = lds_address(run);
+    // A scalar operand must not pass through a variable, or without optimisation it is no scalar.
+#define CK_TILE_DETAIL_SCALAR(VALUE)                                                               \
+    static_cast<std::uint32_t>(__builtin_amdgcn_readfirstlane(VALUE))
+#define CK_TILE_DETAIL_LOAD(BYTES, OPCODE, BITS, POLICY)                                           \
+    if constexpr (Bytes == (BYTES) && cache_bits<Aux> == (BITS)) {                                 \
+        asm volatile("s_nop 4\n\t" OPCODE " %0, %1, 0 offen" POLICY " lds"                         \
+                     :                                                                             \
+                     : "v"(offset),                                                                \
+                       "s"(u32x4{CK_TILE_DETAIL_SCALAR(resource.at[0]),                            \
+                                 CK_TILE_DETAIL_SCALAR(resource.at[1]),                            \
+                                 CK_TILE_DETAIL_SCALAR(resource.at[2]),                            \
+                                 CK_TILE_DETAIL_SCALAR(resource.at[3])}),                          \
+                       "{m0}"(CK_TILE_DETAIL_SCALAR(address))                                      \
+                     : "memory");                                                                  \
+    } else
+#define CK_TILE_DETAIL_POLICY(BITS, POLICY)                                                        \
+    CK_TILE_DETAIL_LOAD(4, "buffer_load_dword", BITS, POLICY)                                      \
+    CK_TILE_DETAIL_LOAD(16, "buffer_load_dwordx4", BITS, POLICY)
+    CK_TILE_DETAIL_CACHE_POLICIES(CK_TILE_DETAIL_POLICY) {
+        static_assert(Bytes < 0, "no direct-to-LDS load has this size and these cache bits");
+    }
+#undef CK_TILE_DETAIL_POLICY
+#undef CK_TILE_DETAIL_LOAD
+#undef CK_TILE_DETAIL_SCALAR
 }
 
 #define CK_TILE_DETAIL_BIND(NAME, TYPE, SUFFIX)                                                    \
@@ -68,6 +95,13 @@ CK_TILE_DETAIL_BIND(add, std::int32_t, "add.i32")
 CK_TILE_DETAIL_BIND(add, float, "fadd.f32")
 CK_TILE_DETAIL_BIND(add, fp16x2_t, "fadd.v2f16")
 CK_TILE_DETAIL_BIND(max, std::int32_t, "smax.i32")
+#ifdef __gfx950__
+using two_bfloats = __bf16 __attribute__((ext_vector_type(2)));
+CK_TILE_DETAIL_BIND(add, two_bfloats, "fadd.v2bf16")
+CK_TILE_DEVICE void buffer_atomic_add(bf16x2_t value, dwords<4> resource, std::uint32_t offset) {
+    buffer_atomic_add(bit_cast<two_bfloats>(value), resource, offset);
+}
+#endif
 #undef CK_TILE_DETAIL_BIND
 
 /// Works on pinned and managed memory too, unless -munsafe-fp-atomics promises that there is none.

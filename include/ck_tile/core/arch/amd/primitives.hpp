@@ -15,6 +15,12 @@ namespace ck_tile::detail::arch {
 inline constexpr bool has_checked_buffers = true;
 inline constexpr bool needs_aligned_words = false;
 inline constexpr bool is_gfx9 = CK_TILE_WARP_SIZE == 64;
+/// Only device code knows this, so it may choose instructions but not types.
+#if defined(__gfx950__) || CK_TILE_EMULATED_GFX == 950
+inline constexpr bool is_gfx950 = true;
+#else
+inline constexpr bool is_gfx950 = false;
+#endif
 
 inline constexpr index_t lds_capacity = CK_TILE_TARGET_GFX == 950 ? 163840 : 65536;
 

@@ -37,7 +37,7 @@ CK_TILE_DEVICE void finish_register_copy() {}
 
 CK_TILE_DEVICE void commit_stage() { ptx::cp_async_commit_group(); }
 
-template <index_t Stages, index_t Bytes>
+template <index_t Stages, typename... Plans>
 CK_TILE_DEVICE void wait_for_stages() {
     ptx::cp_async_wait_group<Stages>();
 }

@@ -193,12 +193,15 @@ CK_TILE_DEVICE dwords<4> join_words(dwords<4> low, dwords<4> high, std::uint32_t
     return joined;
 }
 
+/// A branch costs the other lanes nothing here.
+CK_TILE_DEVICE bool in_any_lane(bool vote) { return vote; }
+
 // There is no range check in hardware, so these are never called.
 template <typename Word, amd_buffer_coherence_enum, bool, typename... Args>
 CK_TILE_DEVICE_EXTERN Word checked_load(Args...) = delete;
 template <amd_buffer_coherence_enum, bool, typename... Args>
 CK_TILE_DEVICE_EXTERN void checked_store(Args...) = delete;
-template <std::uint32_t Bytes, std::uint32_t N, amd_buffer_coherence_enum, index_t Count>
-class checked_vectors;
+template <typename T, typename Offset, amd_buffer_coherence_enum, index_t N, index_t Count>
+class vector_batch;
 
 } // namespace ck_tile::detail::arch
