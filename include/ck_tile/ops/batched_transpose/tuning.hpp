@@ -1,7 +1,8 @@
-// The transposes' tuning constants. Those that come from timing were chosen on NVIDIA's Hopper, and
-// every target uses them: none was measured on AMD hardware.
+// The transposes' tuning constants. Those that come from timing were chosen on NVIDIA's Hopper:
+// none was measured on AMD hardware.
 #pragma once
 
+#include "ck_tile/core/arch/target.hpp"
 #include "ck_tile/core/numeric/integer.hpp"
 
 namespace ck_tile::transpose_impl::tuning {
@@ -18,8 +19,10 @@ inline constexpr index_t aligned_block_size = 256;
 /// A thread of the interleaving kernel takes one vector of each row, so a tile is 2 KiB wide.
 inline constexpr index_t interleave_block_size = 128;
 
-/// The staged kernel's LDS lets two blocks share AMD's 64 KiB, and gives a thread eight vectors.
-inline constexpr index_t staged_lds_bytes = 32768, staged_block_size = 256;
+/// The staged kernel's LDS gives a thread eight vectors on NVIDIA. AMD's 64 KiB hold two blocks,
+/// which are twice as large there, to give each SIMD four waves.
+inline constexpr index_t staged_lds_bytes = 32768,
+                         staged_block_size = target::has_buffer_loads ? 512 : 256;
 /// Neighbouring lanes write this many vectors of one output row, which is a cache line.
 inline constexpr index_t staged_chunk_vectors = 8;
 /// Up to this height a tile holds whole output rows. Above it, the short pieces of input that this

@@ -42,9 +42,10 @@ struct InterleaveKernel {
         const long_index_t matrix = long_index_t{at.batch} * (Height * width);
         const index_t column = at.column * tile_columns;
 
-        const auto planes = load_tile(
-            window_on(job.input + matrix, make_tuple(number<Height>{}, width), {0, column},
-                      tile_layout<rows, columns>{}, sequence<false, true>{}));
+        auto planes = load_tile(window_on(job.input + matrix, make_tuple(number<Height>{}, width),
+                                          {0, column}, tile_layout<rows, columns>{},
+                                          sequence<false, true>{}));
+        pin_loaded(planes); // Or AMD's compiler starts to interleave before the last load.
         auto pixels = make_static_distributed_tensor<T>(tile_layout<columns, rows>{});
         transpose_tile2d(pixels, planes);
 

@@ -18,7 +18,8 @@ struct FlatMapKernel {
     struct plan {
         fast_divisor columns, rows;
         array<array<index_t, 3>, operands> strides;
-        array<bool, operands> is_dense;
+        /// AMD would read a byte of the arguments with a vector load, and wait for it.
+        array<std::conditional_t<target::has_buffer_loads, index_t, bool>, operands> is_dense;
         array<index_t, operands> spans;
         index_t count, lead;
     };
@@ -73,10 +74,18 @@ struct FlatMapKernel {
             return ((tile * tuning::steps + s) * kBlockSize + get_thread_id()) * vector - by.lead;
         };
         [[maybe_unused]] tuple<packed<Xs>...> inputs[tuning::steps];
+        if constexpr (tuning::loads_vectors_first) {
+            CK_TILE_UNROLL
+            for (index_t s = 0; s < tuning::steps; ++s) {
+                ((inputs[s][number<Is>{}] = read_vector(by, Is + 1, xs, start(s))), ...);
+            }
+        }
         CK_TILE_UNROLL
         for (index_t s = 0; s < tuning::steps; ++s) {
             if (start(s) < by.count) {
-                ((inputs[s][number<Is>{}] = read(by, Is + 1, xs, start(s))), ...);
+                ((inputs[s][number<Is>{}] =
+                      read(by, Is + 1, xs, start(s), inputs[s][number<Is>{}])),
+                 ...);
             }
         }
         const ragged_run<Y, index_t> memory(y, by.count);
@@ -98,16 +107,29 @@ struct FlatMapKernel {
         }
     }
 
-    /// In place of an element that does not exist it reads the nearest one, so the functor sees
-    /// only real data.
     template <typename X>
-    CK_TILE_DEVICE static packed<X> read(const plan& by, index_t operand, const X* x,
+    CK_TILE_DEVICE static bool is_vector(const plan& by, index_t operand, const X* x,
                                          index_t first) {
+        return by.is_dense[operand] && first >= 0 && first + vector <= by.count &&
+               misalignment<vector>(x + first) == 0;
+    }
+    template <typename X>
+    CK_TILE_DEVICE static packed<X> read_vector(const plan& by, index_t operand, const X* x,
+                                                index_t first) {
+        return ragged_run<const X, index_t>(x, by.spans[operand])
+            .template load_aligned_if<vector>(is_vector(by, operand, x, first), first);
+    }
+
+    /// In place of an element that does not exist it reads the nearest one, so the functor sees
+    /// only real data. With loads_vectors_first, `early` is what read_vector gave.
+    template <typename X>
+    CK_TILE_DEVICE static packed<X> read(const plan& by, index_t operand, const X* x, index_t first,
+                                         const packed<X>& early) {
         const auto& strides = by.strides[operand];
         const ragged_run<const X, index_t> memory(x, by.spans[operand]);
-        if (by.is_dense[operand] && first >= 0 && first + vector <= by.count &&
-            misalignment<vector>(x + first) == 0) {
-            return memory.template load_aligned<vector>(first);
+        if (is_vector(by, operand, x, first)) {
+            return tuning::loads_vectors_first ? early
+                                               : memory.template load_aligned<vector>(first);
         }
         index_t row = by.columns.divide(max(first, 0)), column = max(first, 0) - row * by.columns;
         index_t matrix = by.rows.divide(row);

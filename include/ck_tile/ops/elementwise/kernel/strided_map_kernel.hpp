@@ -97,7 +97,15 @@ struct StridedMapKernel {
         CK_TILE_UNROLL
         for (index_t s = 0; s < tuning::steps; ++s) {
             places[s] = locate(item + s * kBlockSize, plan, y);
-            ((inputs[s][number<Is>{}] = read(plan, Is + 1, xs, places[s])), ...);
+            ((inputs[s][number<Is>{}] = read_first(plan, Is + 1, xs, places[s])), ...);
+        }
+        if constexpr (tuning::loads_vectors_first) {
+            CK_TILE_UNROLL
+            for (index_t s = 0; s < tuning::steps; ++s) {
+                ((inputs[s][number<Is>{}] =
+                      read(plan, Is + 1, xs, places[s], inputs[s][number<Is>{}])),
+                 ...);
+            }
         }
         CK_TILE_UNROLL
         for (index_t s = 0; s < tuning::steps; ++s) {
@@ -128,16 +136,39 @@ struct StridedMapKernel {
         return at;
     }
 
+    template <typename X>
+    CK_TILE_DEVICE static bool is_vector(const Plan& plan, index_t operand, const X* x,
+                                         const place& at) {
+        return at.whole && plan.steps[operand] == 1 &&
+               misalignment<vector>(x + at.rows[operand] + at.column) == 0;
+    }
+
+    /// Reads an input, or with loads_vectors_first only one that is a vector.
+    template <typename X>
+    CK_TILE_DEVICE static packed<X> read_first(const Plan& plan, index_t operand, const X* x,
+                                               const place& at) {
+        if constexpr (tuning::loads_vectors_first) {
+            return ragged_run<const X, index_t>(x, plan.spans[operand])
+                .template load_aligned_if<vector>(is_vector(plan, operand, x, at),
+                                                  at.rows[operand] + at.column);
+        } else {
+            return read(plan, operand, x, at, {});
+        }
+    }
+
     /// In place of an element that does not exist it reads the nearest of the vector. So the
-    /// functor sees only real data, and no thread reads what another writes.
+    /// functor sees only real data, and no thread reads what another writes. With
+    /// loads_vectors_first, `early` is what read_first gave.
     template <typename X>
     CK_TILE_DEVICE static packed<X> read(const Plan& plan, index_t operand, const X* x,
-                                         const place& at) {
+                                         const place& at, const packed<X>& early) {
         const ragged_run<const X, index_t> memory(x, plan.spans[operand]);
         const index_t row = at.rows[operand];
         const index_t step = plan.steps[operand];
-        if (at.whole && step == 1 && misalignment<vector>(x + row + at.column) == 0) {
-            return memory.template load_aligned<vector>(row + at.column);
+        if (is_vector(plan, operand, x, at)) {
+            return tuning::loads_vectors_first
+                       ? early
+                       : memory.template load_aligned<vector>(row + at.column);
         }
         if (!at.exists) {
             return {};
