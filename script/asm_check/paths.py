@@ -3,7 +3,8 @@
 import re
 from functools import cache
 
-WIDE_ACCESS = re.compile(r"(buffer|global)_(load|store)_dwordx4|buffer_load.* lds$|buffer_atomic")
+WIDE_LOAD = re.compile("(buffer|global)_load_dwordx4")
+WIDE_ACCESS = re.compile(r"(buffer|global)_(load|store)_dwordx4|buffer_atomic")
 
 
 def basic_blocks(code: str) -> tuple[list[list[str]], list[list[int]]]:
@@ -25,8 +26,8 @@ def basic_blocks(code: str) -> tuple[list[list[str]], list[list[int]]]:
     return blocks, successors
 
 
-def fast_path(code: str) -> list[str]:
-    """The instructions on the shortest of the paths that make the most wide global accesses.
+def fast_path(code: str, wanted: re.Pattern[str] = WIDE_ACCESS) -> list[str]:
+    """The instructions on the shortest of the paths that make the most `wanted` accesses.
 
     The path runs from the kernel's entry to its end, and through the body of each loop once.
     """
@@ -35,7 +36,7 @@ def fast_path(code: str) -> list[str]:
 
     @cache
     def best_from(number: int) -> tuple[int, int, tuple[str, ...]] | None:
-        """Minus the wide accesses, the length and the instructions. None if there is no way out."""
+        """Minus the wanted accesses, the length and the instructions, or None at a dead end."""
         block = tuple(blocks[number])
         entered.add(number)
         rests = [best_from(each) for each in successors[number] if each not in entered]
@@ -44,7 +45,7 @@ def fast_path(code: str) -> list[str]:
         if not ways:
             return None
         wide, length, rest = min(ways)
-        wide -= sum(bool(WIDE_ACCESS.match(line)) for line in block)
+        wide -= sum(bool(wanted.match(line)) for line in block)
         return wide, length + len(block), block + rest
 
     best = best_from(0)
@@ -57,7 +58,7 @@ def most_in_flight(path: list[str]) -> int:
     issued = most = 0
     for line in path:
         if re.match("buffer_|global_", line):
-            pending.append(bool(re.match(r"\w+_load_dwordx4", line)))
+            pending.append(bool(WIDE_LOAD.match(line)))
             issued += pending[-1]
             most = max(most, issued)
         elif wait := re.search(r"vmcnt\((\d+)\)", line):

@@ -5,12 +5,14 @@ from collections.abc import Iterator
 
 from asm_check.check import Check, Rule
 from asm_check.parser import Kernel
-from asm_check.paths import most_in_flight
+from asm_check.paths import WIDE_LOAD, fast_path, most_in_flight
+from asm_check.rules.chips import GFX950
 from asm_check.rules.memory import odd_ends
 
 # On the path that whole vectors take.
 ADD_MAX_INSTRUCTIONS = 97
 ADD_MAX_VGPRS = 40
+TILE_MAX_INSTRUCTIONS = 150
 
 
 def wide_accesses(kernel: Kernel) -> Iterator[str]:
@@ -26,7 +28,7 @@ def loads_together(step: int | None = None) -> Rule:
     """
 
     def rule(kernel: Kernel) -> Iterator[str]:
-        loads = step or sum(bool(re.match(r"\w+_load_dwordx4", line)) for line in kernel.fast_path)
+        loads = step or sum(bool(WIDE_LOAD.match(line)) for line in kernel.fast_path)
         if (issued := most_in_flight(kernel.fast_path)) < loads:
             yield f"waits after {issued} of a step's {loads} loads"
 
@@ -49,30 +51,77 @@ def small_add(kernel: Kernel) -> Iterator[str]:
 
 
 def direct_to_lds(kernel: Kernel) -> Iterator[str]:
-    if not kernel.uses("buffer_load_dword_lds"):
+    if not kernel.uses("buffer_load_dword(x4)?_lds"):
         yield "has no direct-to-LDS load"
 
 
+def overlapped_stages(kernel: Kernel) -> Iterator[str]:
+    """Each of the copy's four stages is 16 bytes a lane, and waits with the next one in flight."""
+    loads = ["buffer_load_dwordx4"] if kernel.chip == "gfx950" else 4 * ["buffer_load_dword"]
+    stage = [*loads, f"vmcnt({len(loads)})"]
+    expected = [*loads, *stage, *stage, *stage, "vmcnt(0)"]
+    path = fast_path(kernel.code, re.compile("buffer_load.* lds$|buffer_store_dwordx4"))
+    found = re.findall(r"buffer_load\w+|vmcnt\(\d+\)", " ".join(path))
+    if found != expected:
+        yield f"has other loads and waits than it asks for: {' '.join(found)}"
+
+
+def four_waves(kernel: Kernel) -> Iterator[str]:
+    if kernel.occupancy < 4:
+        yield f"fits {kernel.occupancy} waves per SIMD, and not 4"
+
+
+def short_path(kernel: Kernel) -> Iterator[str]:
+    if len(kernel.fast_path) > TILE_MAX_INSTRUCTIONS:
+        yield f"runs {len(kernel.fast_path)} instructions, above {TILE_MAX_INSTRUCTIONS}"
+
+
+def packed_adds(opcode: str) -> Rule:
+    """The 32 elements of a lane take 16 instructions, and the rest is short."""
+
+    def rule(kernel: Kernel) -> Iterator[str]:
+        if len(kernel.find(f"buffer_atomic_{opcode}")) != 16:
+            yield f"does not have 16 buffer_atomic_{opcode}"
+        yield from short_path(kernel)
+
+    return rule
+
+
+COPY = "example/copy/copy.cpp"
+TRANSPOSE = "example/batched_transpose/batched_transpose.cpp"
+PERMUTE = "example/permute/permute.cpp"
+ELEMENTWISE = "example/elementwise/elementwise.cpp"
+TILES = "test/asm/memory.cpp"
+# Besides a step's loads, these kernels have one in a loop for the tiles at the tensor's ends.
+STAGED_STEP, BOX_STEP = 4, 3
+
 CHECKS = [
+    Check(COPY, {"VectorCopyKernel": wide_accesses, "AsyncCopyKernel": direct_to_lds}),
+    Check(COPY, {"(Vector|Warp)CopyKernel": loads_together()}),
+    Check(COPY, {"AsyncCopyKernel": overlapped_stages}),
+    Check(COPY, {"AsyncCopyKernel": overlapped_stages}, ("gfx950",), GFX950),
+    Check("example/add/add.cpp", {"Add": wide_accesses, "^Add": loads_together(2)}),
+    Check(TRANSPOSE, {"(AlignedTranspose|Interleave|StagedTranspose)Kernel": wide_accesses}),
     Check(
-        "example/copy/copy.cpp",
-        {"VectorCopyKernel": wide_accesses, "AsyncCopyKernel": direct_to_lds},
-    ),
-    Check("example/add/add.cpp", {"Add": wide_accesses}),
-    Check(
-        "example/batched_transpose/batched_transpose.cpp",
+        TRANSPOSE,
         {
-            "AlignedTransposeKernel": wide_accesses,
-            "InterleaveKernel": wide_accesses,
-            "StagedTransposeKernel": wide_accesses,
+            "(AlignedTranspose|Interleave)Kernel|NumberedGrid": loads_together(),
+            "StagedTransposeKernel": loads_together(STAGED_STEP),
         },
     ),
+    Check(TRANSPOSE, {"StagedTransposeKernel": four_waves}),
+    Check(PERMUTE, {"BoxPermuteKernel": wide_accesses, "StridedMapKernel": wide_accesses}),
     Check(
-        "example/permute/permute.cpp",
-        {"BoxPermuteKernel": wide_accesses, "StridedMapKernel": wide_accesses},
+        PERMUTE,
+        {"BoxPermuteKernel": loads_together(BOX_STEP), "StridedMapKernel": loads_together()},
     ),
-    Check("example/elementwise/elementwise.cpp", {"(Strided|Flat)MapKernel": wide_accesses}),
+    Check(PERMUTE, {"BoxPermuteKernel": four_waves}),
+    Check(ELEMENTWISE, {"(Strided|Flat)MapKernel": wide_accesses, "MapKernel": loads_together()}),
     Check("test/asm/rows.cpp", {"^RowKernel": wide_rows, "NarrowRowKernel": wide_rows}),
     Check("test/asm/rows.cpp", {"RowKernel": loads_together(4)}),
     Check("bench/amd_add.cpp", {".": small_add, "add": loads_together(8)}),
+    Check(TILES, {"wide_copy": short_path}, ("gfx942",)),
+    Check(TILES, {"(wide|padded)_copy": loads_together()}),
+    Check(TILES, {"atomic_fp16": packed_adds("pk_add_f16")}, ("gfx942", "gfx950")),
+    Check(TILES, {"atomic_bf16": packed_adds("pk_add_bf16")}, ("gfx950",)),
 ]
