@@ -12,7 +12,8 @@ namespace bench {
 
 using namespace ck_tile;
 
-/// Copy, add, transpose and gemm have three lengths, and the row-wise operations two.
+/// Copy, add, transpose and gemm have three lengths, the row-wise operations two, and attention
+/// six.
 struct job {
     const char* op;
     const char* type;
@@ -22,7 +23,8 @@ struct job {
     index_t rank;
     long_index_t shape[8];
     index_t order[8];
-    index_t variant; ///< Of a GEMM: one of gemm_variants, counted from 1, or 0 for the rule.
+    index_t variant;    ///< Of a GEMM: one of gemm_variants, counted from 1, or 0 for the rule.
+    hipStream_t stream; ///< Only attention takes another than the default.
 
     bool is(std::string_view name) const { return name == op; }
     long_index_t count() const {
@@ -35,6 +37,7 @@ struct job {
 };
 
 // With `verifies`, they poison the output, and throw unless it is right afterwards.
+void run_attention(const job&, bool verifies);
 void run_gemm(const job&, bool verifies);
 void run_tutorial_gemm(const job&, bool verifies);
 void run_move(const job&, bool verifies);

@@ -28,6 +28,7 @@ void run(const job& j, bool verifies) {
     (j.is("gemm")            ? run_gemm
      : j.is("tutorial_gemm") ? run_tutorial_gemm
      : j.is("permute")       ? run_permute
+     : j.rank == 6           ? run_attention
      : j.rank == 2           ? run_rows
                              : run_move)(j, verifies);
 }
@@ -98,6 +99,33 @@ const char* launch(const job* j) {
 
 const char* verify(const job* j) {
     return guarded([&] { run(*j, true); });
+}
+
+/// Makes a graph that launches the jobs one after another.
+const char* capture(hipGraphExec_t* graph, const job* jobs, std::size_t count) {
+    return guarded([&] {
+        hipStream_t stream = nullptr;
+        hipGraph_t recorded = nullptr;
+        HIP_CHECK_ERROR(hipStreamCreateWithFlags(&stream, hipStreamNonBlocking));
+        HIP_CHECK_ERROR(hipStreamBeginCapture(stream, hipStreamCaptureModeThreadLocal));
+        for (std::size_t i = 0; i < count; ++i) {
+            job on_stream = jobs[i];
+            on_stream.stream = stream;
+            run(on_stream, false);
+        }
+        HIP_CHECK_ERROR(hipStreamEndCapture(stream, &recorded));
+        HIP_CHECK_ERROR(hipGraphInstantiateWithFlags(graph, recorded, 0));
+        HIP_CHECK_ERROR(hipGraphDestroy(recorded));
+        HIP_CHECK_ERROR(hipStreamDestroy(stream));
+    });
+}
+
+const char* replay(hipGraphExec_t graph) {
+    return guarded([&] { HIP_CHECK_ERROR(hipGraphLaunch(graph, nullptr)); });
+}
+
+const char* release_graph(hipGraphExec_t graph) {
+    return guarded([&] { HIP_CHECK_ERROR(hipGraphExecDestroy(graph)); });
 }
 
 /// The device time of what `work` queues on the default stream.

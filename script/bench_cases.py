@@ -10,11 +10,18 @@ from pathlib import Path
 
 ROW_OPS = ("bias", "rowsum", "softmax", "layernorm", "rmsnorm")
 GEMM_OPS = ("gemm", "tutorial_gemm")
-OPS = ("copy", "add", "transpose", "permute", *ROW_OPS, *GEMM_OPS)
+ATTENTION_OPS = ("attention", "tutorial_attention")
+OPS = ("copy", "add", "transpose", "permute", *ROW_OPS, *GEMM_OPS, *ATTENTION_OPS)
+# Their rates are in TFLOP/s, and they have no ceiling.
+ARITHMETIC_OPS = (*GEMM_OPS, *ATTENTION_OPS)
 TYPE_BYTES = {"fp16": 2, "bf16": 2, "fp32": 4, "int8": 1}
 WORKSPACE_BYTES = 48 << 10
 SWEEP_CASES = 30
 SWEEP_BYTES = 256 << 20
+# An attention is small if an H100 at its best would take less than 150 microseconds. Its copies are
+# then twice the largest last-level cache, which is an MI300's.
+SMALL_TFLOP, SMALL_BYTES = 0.1, 450e6
+COPIES_BYTES, MOST_COPIES = 512 << 20, 128
 
 
 @dataclass
@@ -27,6 +34,8 @@ class Case:
     def __post_init__(self) -> None:
         if self.op in GEMM_OPS:
             self._parse_gemm()
+        elif self.op in ATTENTION_OPS:
+            self._parse_attention()
         else:
             self._parse()
         if max(self.buffer_bytes[:3]) > 1 << 40:
@@ -49,6 +58,27 @@ class Case:
         # The workspace has room for copies of both operands, and for split-K.
         workspace = (m + n) * (k + 128) * size + (64 << 20)
         self.buffer_bytes = (m * k * size, n * k * size, m * n * 2, workspace)
+
+    def _parse_attention(self) -> None:
+        """bench/attention.hpp says what the shape and the buffers hold."""
+        number = r"([1-9]\d*)"
+        match = re.fullmatch(
+            rf"(bf16) b{number} h{number}/{number} s{number} d{number}( causal)?", self.case
+        )
+        if not match:
+            sys.exit(
+                f"bench: '{self.case}' is not a case of {self.op}, such as "
+                "'bf16 b2 h32/8 s1000 d128 causal' (batch, heads/KV heads, length, head size)"
+            )
+        self.type, self.is_causal = match[1], bool(match[7])
+        batch, heads, kv_heads, length, size = map(int, match.groups()[1:6])
+        self.shape, self.order = (batch, heads, kv_heads, length, size, int(self.is_causal)), ()
+        if heads % kv_heads:
+            sys.exit(f"bench: the KV heads of '{self.case}' must divide its heads")
+        if self.op == "tutorial_attention" and (size, self.is_causal) != (128, True):
+            sys.exit("bench: the tutorial's attention is causal, with a head size of 128")
+        q, k = (2 * batch * length * size * count for count in (heads, kv_heads))
+        self.buffer_bytes = (q, 2 * k, q, WORKSPACE_BYTES)
 
     def _parse(self) -> None:
         example, pattern = "fp16 16x4095x4097", r"(x[1-9]\d*){1,2}"
@@ -75,11 +105,28 @@ class Case:
         self.buffer_bytes = (self.tensor_bytes, second, self.tensor_bytes, WORKSPACE_BYTES)
 
     @property
+    def buffer_types(self) -> tuple[str, ...]:
+        return (self.type,) * 4
+
+    @property
+    def copies(self) -> int:
+        """A small attention is timed as a graph over so many copies of its buffers."""
+        size = sum(self.buffer_bytes[:3])
+        if self.op not in ATTENTION_OPS or size > SMALL_BYTES or self._tflop() > SMALL_TFLOP:
+            return 1
+        return min(math.ceil(COPIES_BYTES / size), MOST_COPIES)
+
+    @property
     def work(self) -> float:
-        """TFLOP for a GEMM. Otherwise GB: each input read once and each output written once."""
-        return (
-            2 * math.prod(self.shape) / 1e12 if self.op in GEMM_OPS else self._moved_bytes() / 1e9
-        )
+        """Of all copies. TFLOP, or GB with each input read once and each output written once."""
+        each = self._tflop() if self.op in ARITHMETIC_OPS else self._moved_bytes() / 1e9
+        return each * self.copies
+
+    def _tflop(self) -> float:
+        if self.op in GEMM_OPS:
+            return 2 * math.prod(self.shape) / 1e12
+        batch, heads, _, length, size, _ = self.shape
+        return (2 if self.is_causal else 4) * batch * heads * length**2 * size / 1e12
 
     def _moved_bytes(self) -> int:
         if self.op == "rowsum":
@@ -94,12 +141,8 @@ class Case:
 
 def listed_cases(path: Path) -> list[Case]:
     with path.open() as file:
-        return [
-            Case(
-                row["op"], row["case"], float(row["min_of_ceiling"] or 0), float(row["min_of_peer"])
-            )
-            for row in csv.DictReader(file)
-        ]
+        _, *rows = csv.reader(file)
+    return [Case(op, case, *(float(x or 0) for x in shares)) for op, case, *shares in rows]
 
 
 def variant_cases() -> list[Case]:
@@ -113,10 +156,24 @@ def variant_cases() -> list[Case]:
     return cases
 
 
+def random_attention(op: str, draw: random.Random) -> Case:
+    """The length is log-uniform from 64 to 16384, and the batch makes up 2048 to 32768 tokens."""
+    is_tutorial = op == "tutorial_attention"
+    size = 128 if is_tutorial else draw.choice((64, 64, 72, 80, 96, 128, 128, 128, 192, 256))
+    heads = draw.choice([count for count in (8, 12, 16, 24, 32, 40, 64) if count * size <= 5120])
+    group = draw.choice([count for count in (1, 1, 1, 2, 4, 8) if heads % count == 0])
+    length = round(2 ** draw.uniform(6, 14))
+    batch = max(round(2 ** draw.uniform(11, 15) / length), 1)
+    mask = " causal" if is_tutorial or draw.random() < 0.5 else ""
+    return Case(op, f"bf16 b{batch} h{heads}/{heads // group} s{length} d{size}{mask}")
+
+
 def random_cases(op: str) -> list[Case]:
     """Just over 256 MiB each. Lengths are log-uniform: rows from 1 to 2^22, and for a permutation
     of rank 3 to 6, shares of the size. A GEMM's are multiples of 8 from 256 to 16384."""
     draw = random.Random(op)
+    if op in ATTENTION_OPS:
+        return [random_attention(op, draw) for _ in range(SWEEP_CASES)]
     if op in GEMM_OPS:
         sizes = ([8 * round(2 ** draw.uniform(5, 11)) for _ in "mnk"] for _ in range(SWEEP_CASES))
         return [Case(op, f"bf16 {m}x{n}x{k}") for m, n, k in sizes]

@@ -26,6 +26,7 @@ class Job(ctypes.Structure):
         ("shape", ctypes.c_int64 * 8),
         ("order", ctypes.c_int32 * 8),
         ("variant", ctypes.c_int32),
+        ("stream", ctypes.c_void_p),
     )
 
 
@@ -77,6 +78,16 @@ class Device:
             yield data
         finally:
             self.call("release", data)
+
+    @contextmanager
+    def graph_of(self, jobs: list[Job]) -> Iterator[Launch]:
+        """A launch that replays the jobs one after another."""
+        graph = ctypes.c_void_p()
+        self.call("capture", ctypes.byref(graph), (Job * len(jobs))(*jobs), len(jobs))
+        try:
+            yield lambda: self.call("replay", graph)
+        finally:
+            self.call("release_graph", graph)
 
     def seconds(self, launch: Launch, repeats: int) -> float:
         """The mean device time of a launch."""

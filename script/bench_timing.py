@@ -1,6 +1,7 @@
 """How script/bench sets up a case and times its launches side by side."""
 
 import ctypes
+import itertools
 import statistics
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -18,15 +19,20 @@ class Setup:
     """A case's buffers on the device, and the copies that give the ceiling."""
 
     device: Device
-    job: Job
+    jobs: list[Job]
+    """One for each of the case's copies."""
     ceilings: dict[str, Launch]
+    resources: ExitStack
 
     def checked_launch(self, variant: int = 0) -> Launch:
-        """Checks our result once, and returns the launch. Variants count from 1."""
-        job = Job.from_buffer_copy(self.job)
-        job.variant = variant
-        self.device.call("verify", ctypes.byref(job))
-        return lambda: self.device.call("launch", ctypes.byref(job))
+        """Checks our result once, and returns the launch of all jobs. Variants count from 1."""
+        jobs = [Job.from_buffer_copy(job) for job in self.jobs]
+        for job in jobs:
+            job.variant = variant
+            self.device.call("verify", ctypes.byref(job))
+        if len(jobs) > 1:
+            return self.resources.enter_context(self.device.graph_of(jobs))
+        return lambda: self.device.call("launch", ctypes.byref(jobs[0]))
 
     def median_seconds(self, launches: dict[str, Launch], rounds: int) -> dict[str, float]:
         """The launches take turns, so that a drifting clock treats them alike."""
@@ -43,14 +49,20 @@ class Setup:
 @contextmanager
 def set_up(device: Device, case: Case) -> Iterator[Setup]:
     with ExitStack() as stack:
-        *buffers, source, target = (
-            stack.enter_context(device.random_buffer(size, case.type, seed))
-            for seed, size in enumerate([*case.buffer_bytes, CEILING_BYTES, CEILING_BYTES])
-        )
-        names = case.op.encode(), case.type.encode()
-        job = Job(*names, *buffers, case.buffer_bytes[3], len(case.shape), case.shape, case.order)
+        seeds = itertools.count()
+
+        def buffer(size: int, kind: str) -> ctypes.c_void_p:
+            return stack.enter_context(device.random_buffer(size, kind, next(seeds)))
+
+        def job() -> Job:
+            buffers = map(buffer, case.buffer_bytes, case.buffer_types)
+            sizes = case.buffer_bytes[3], len(case.shape), case.shape, case.order
+            return Job(case.op.encode(), case.type.encode(), *buffers, *sizes)
+
+        jobs = [job() for _ in range(case.copies)]
+        source, target = buffer(CEILING_BYTES, case.type), buffer(CEILING_BYTES, case.type)
         ceilings: dict[str, Launch] = {
             "kernel": lambda: device.call("plain_copy", target, source, CEILING_BYTES),
             "memcpy": lambda: device.call("runtime_copy", target, source, CEILING_BYTES),
         }
-        yield Setup(device, job, ceilings)
+        yield Setup(device, jobs, ceilings, stack)

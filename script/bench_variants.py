@@ -15,7 +15,7 @@ def print_variants(device: Device, cases: list[Case]) -> None:
     shares = []
     for case in cases:
         with set_up(device, case) as setup:
-            variants = device.variants(setup.job)
+            variants = device.variants(setup.jobs[0])
             names = ["gemm", *variants]
             launches = {name: setup.checked_launch(i) for i, name in enumerate(names)}
             seconds = setup.median_seconds(launches, ROUNDS)

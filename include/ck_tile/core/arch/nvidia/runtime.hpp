@@ -8,6 +8,8 @@ using hipDeviceAttribute_t = cudaDeviceAttr;
 using hipError_t = cudaError_t;
 using hipStream_t = cudaStream_t;
 using hipEvent_t = cudaEvent_t;
+using hipGraph_t = cudaGraph_t;
+using hipGraphExec_t = cudaGraphExec_t;
 using hipMemcpyKind = cudaMemcpyKind;
 using hipDeviceProp_t = cudaDeviceProp;
 
@@ -44,6 +46,7 @@ inline constexpr unsigned hipStreamNonBlocking = cudaStreamNonBlocking;
 inline constexpr unsigned hipEventDefault = cudaEventDefault;
 inline constexpr unsigned hipEventBlockingSync = cudaEventBlockingSync;
 inline constexpr unsigned hipEventDisableTiming = cudaEventDisableTiming;
+inline constexpr auto hipStreamCaptureModeThreadLocal = cudaStreamCaptureModeThreadLocal;
 inline constexpr hipMemcpyKind hipMemcpyHostToHost = cudaMemcpyHostToHost;
 inline constexpr hipMemcpyKind hipMemcpyHostToDevice = cudaMemcpyHostToDevice;
 inline constexpr hipMemcpyKind hipMemcpyDeviceToHost = cudaMemcpyDeviceToHost;
@@ -93,6 +96,12 @@ inline constexpr hipMemcpyKind hipMemcpyDefault = cudaMemcpyDefault;
 #define hipStreamQuery cudaStreamQuery
 #define hipEventCreateWithFlags cudaEventCreateWithFlags
 #define hipEventQuery cudaEventQuery
+#define hipStreamBeginCapture cudaStreamBeginCapture
+#define hipStreamEndCapture cudaStreamEndCapture
+#define hipGraphInstantiateWithFlags cudaGraphInstantiateWithFlags
+#define hipGraphLaunch cudaGraphLaunch
+#define hipGraphDestroy cudaGraphDestroy
+#define hipGraphExecDestroy cudaGraphExecDestroy
 
 inline hipError_t hipDeviceGet(hipDevice_t* device, int ordinal) {
     int lanes = 0;

@@ -1,0 +1,78 @@
+"""Attention's peers: the back ends of PyTorch's scaled_dot_product_attention."""
+
+import math
+import sys
+from collections.abc import Callable
+
+import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
+
+from bench_cases import Case
+from bench_device import Job, Launch
+from bench_peers import tensor_at
+
+BACKENDS = {"cuDNN": SDPBackend.CUDNN_ATTENTION, "flash": SDPBackend.FLASH_ATTENTION}
+# Of the difference from our checked results, by its norm. Rounding to bf16 gives about 0.004.
+TOLERANCE = 0.02
+
+Tensors = list[torch.Tensor]
+Call = Callable[[], Tensors]
+
+
+def tensors_at(address: int, *shapes: tuple[int, ...]) -> Tensors:
+    """Dense tensors of (batch, row, head, column), one after another, seen with the heads first."""
+    sizes = [math.prod(shape) for shape in shapes]
+    parts = tensor_at(address, (sum(sizes),), torch.bfloat16).split(sizes)
+    return [part.view(shape).transpose(1, 2) for part, shape in zip(parts, shapes, strict=True)]
+
+
+def prepared(case: Case, job: Job, backend: SDPBackend) -> tuple[Call, Tensors]:
+    """The peer's call on the job's inputs, and our results. bench/attention.hpp has the layout."""
+    batch, heads, kv_heads, length, size, _ = case.shape
+    like_q = (batch, length, heads, size)
+    like_k = (batch, length, kv_heads, size)
+    inputs = tensors_at(job.a, like_q) + tensors_at(job.b, like_k, like_k)
+
+    def forward() -> Tensors:
+        with sdpa_kernel(backend):
+            return [
+                torch.nn.functional.scaled_dot_product_attention(
+                    *inputs, is_causal=case.is_causal, enable_gqa=heads != kv_heads
+                )
+            ]
+
+    return forward, tensors_at(job.y, like_q)
+
+
+def checked_calls(case: Case, jobs: list[Job], backend: SDPBackend) -> list[Call]:
+    calls, results = zip(*(prepared(case, job, backend) for job in jobs), strict=True)
+    for theirs, ours in zip(calls[0](), results[0], strict=True):
+        if not (theirs.float() - ours).norm() <= TOLERANCE * ours.float().norm():
+            raise RuntimeError("its result differs")
+    return list(calls)
+
+
+def launch_of(case: Case, jobs: list[Job], backend: SDPBackend) -> Launch:
+    if len(jobs) == 1:
+        return checked_calls(case, jobs, backend)[0]
+    # A backward pass runs on the stream of its forward pass, so that must be the captured one.
+    stream, graph = torch.cuda.Stream(), torch.cuda.CUDAGraph()
+    with torch.cuda.stream(stream):
+        calls = checked_calls(case, jobs, backend)
+    with torch.cuda.graph(graph, stream=stream):
+        outputs = [call() for call in calls]
+    # The graph uses the memory that the calls and their outputs hold.
+    return lambda: (graph.replay(), calls, outputs)
+
+
+def peers(case: Case, jobs: list[Job]) -> dict[str, Launch]:
+    """Each launch runs all the jobs. Our results must be in place, and theirs must match them."""
+    found: dict[str, Launch] = {}
+    if not torch.cuda.is_available():
+        return found
+    for name, backend in BACKENDS.items():
+        try:
+            found[name] = launch_of(case, jobs, backend)
+        except RuntimeError as error:
+            print(f"bench: {name} is left out of '{case.case}': {error}", file=sys.stderr)
+    return found
