@@ -1,5 +1,6 @@
 // Block GEMMs that would be wrong, and must not compile.
 #include "ck_tile/block/gemm/block_gemm.hpp"
+#include "ck_tile/block/ring/tile_source.hpp"
 
 using namespace ck_tile;
 
@@ -48,5 +49,7 @@ __global__ void kernel() {
 #else
     static_assert(detail::check_wmma_lanes<64, fp16_t>::checked);
 #endif
+#elif CASE == 15 // CASE 15: converts only from an 8-bit float | <float,
+    static_assert(sizeof(tile_source<decltype(lds), tile_access::aligned, false, float>) > 0);
 #endif
 }

@@ -10,6 +10,8 @@ from asm_check.rules.bandwidth import wide_accesses
 # Vector instructions in a step beside the MFMAs: for operands along k, and for any others.
 MOST_ALONG_K = 8
 MOST_TURNED = {"16-bit": 56, "8-bit": 104}
+# gfx90a widens fp8 on its way into LDS, in steps of 64 along k. That is 324 for 128 of k.
+MOST_WIDENING = 162
 LDS_BYTES = 65536
 
 
@@ -19,6 +21,10 @@ def is_fp8(kernel: Kernel) -> bool:
 
 def is_general(kernel: Kernel) -> bool:
     return bool(re.search(r"false(, \d+)?>", kernel.name))
+
+
+def widens(kernel: Kernel) -> bool:
+    return is_fp8(kernel) and kernel.chip == "gfx90a" and not is_general(kernel)
 
 
 def count(loop: list[str], pattern: str) -> int:
@@ -42,10 +48,11 @@ def until_loads_are_awaited(loop: list[str]) -> list[str]:
 
 
 def matrix_cores(kernel: Kernel) -> Iterator[str]:
-    yield from wide_accesses(kernel)
+    if not widens(kernel):
+        yield from wide_accesses(kernel)
     mfma = r"v_mfma\S*fp8" if is_fp8(kernel) and kernel.chip == "gfx942" else "v_mfma"
     load = "global" if is_general(kernel) else "buffer"
-    for opcode in (mfma, "ds_read_b128", f"{load}_load_dwordx4"):
+    for opcode in (mfma, "ds_read_b128", f"{load}_load_dwordx{2 if widens(kernel) else 4}"):
         if not kernel.loops or not all(count(loop, opcode) for loop in kernel.loops):
             yield f"has no {opcode} in its main loop"
     if any(count(loop, "ds_read(?!_b128)") for loop in kernel.loops):
@@ -56,12 +63,21 @@ def matrix_cores(kernel: Kernel) -> Iterator[str]:
 
 def lean_steps(kernel: Kernel) -> Iterator[str]:
     """The loop that turns no operand has no vector instructions but its masks of the edges."""
-    others = sorted(count(loop, "v_(?!mfma)") for loop in kernel.loops)
-    most = MOST_TURNED["8-bit" if is_fp8(kernel) else "16-bit"]
+    widening = MOST_WIDENING if widens(kernel) else 0
+    others = sorted(count(loop, "v_(?!mfma)") - widening for loop in kernel.loops)
+    most = MOST_TURNED["8-bit" if is_fp8(kernel) and not widening else "16-bit"]
     if others[0] > MOST_ALONG_K:
         yield f"has {others[0]} other vector instructions a step along k, above {MOST_ALONG_K}"
     if others[-1] > most:
         yield f"has {others[-1]} other vector instructions in a step that turns, above {most}"
+
+
+def widened_once(kernel: Kernel) -> Iterator[str]:
+    """Beside the widening, a step has only what one of 16-bit operands may have."""
+    most = MOST_WIDENING + MOST_ALONG_K + MOST_TURNED["16-bit"]
+    for loop in kernel.loops:
+        if (others := count(loop, "v_(?!mfma)")) > most:
+            yield f"has {others} other vector instructions in a step that widens, above {most}"
 
 
 def interleaved(kernel: Kernel) -> Iterator[str]:
@@ -96,9 +112,11 @@ def main_loop(kernel: Kernel) -> Iterator[str]:
         yield "does not fill LDS with one stage, or lacks a loop for each pair of layouts"
     if is_general(kernel) or not kernel.loops:
         return
+    if widens(kernel):
+        yield from widened_once(kernel)
     if kernel.lds <= LDS_BYTES // 2:
         yield from in_phases(kernel)
-    elif not (is_fp8(kernel) and kernel.chip == "gfx90a"):  # Which widens its operands.
+    else:
         yield from interleaved(kernel)
         yield from lean_steps(kernel)
 

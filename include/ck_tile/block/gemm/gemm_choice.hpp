@@ -18,6 +18,27 @@ using DefaultWarpGemm = std::conditional_t<
 
 namespace detail {
 
+template <typename T>
+struct gemm_input {
+    using type = T;
+};
+template <narrow_float T>
+    requires(sizeof(T) == 1 && (arch::prefers_mfma || arch::prefers_wmma) && !arch::has_mfma<T> &&
+             !arch::has_wmma<T>)
+struct gemm_input<T> {
+    using type = widened_input<T, T>;
+};
+
+} // namespace detail
+
+/// The best type for a GEMM's operands in LDS, if they are T in global memory. It is T, unless that
+/// is an 8-bit float which this AMD chip would have to widen in every warp that reads it. HIP's
+/// host pass cannot see the chip, so keep the type out of a kernel's template arguments.
+template <typename T>
+using gemm_input_t = typename detail::gemm_input<T>::type;
+
+namespace detail {
+
 /// Whether each lane holds whole rows of B. Two steps of them would not fit in its registers.
 template <typename Atom>
 inline constexpr bool holds_rows_of_b = false;

@@ -7,12 +7,13 @@ namespace ck_tile::detail {
 
 /// Reads zeros outside the matrix. Aligned says that its lines are whole, aligned vectors which do
 /// not overlap, and that it spans at most 2 GiB. If it is also Ragged, a tile may start before its
-/// first line.
-template <typename T, index_t Lines, bool Aligned, bool Ragged = false>
+/// first line. Only an Aligned load may have fewer Bytes.
+template <typename T, index_t Lines, bool Aligned, bool Ragged = false, index_t Bytes = 16>
 class line_loader {
-    using Word = word<16 / sizeof(T) * sizeof(T)>; // Dependent, since NVIDIA has no checked_load.
+    // Dependent, since NVIDIA has no checked_load.
+    using Word = word<Bytes / sizeof(T) * sizeof(T)>;
     using Matrix = global_matrix<const T>;
-    static constexpr index_t size = sizeof(T), vector = 16 / size;
+    static constexpr index_t size = sizeof(T), vector = Bytes / size;
     static constexpr auto cached = amd_buffer_coherence_enum::coherence_default;
 
   public:

@@ -48,7 +48,12 @@ class copy_units {
     }
 
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void
-    store(Tile& tile, bool turned, const copy_unit& unit, std::uint32_t own, call_site site) {
+    store(Tile& tile, bool turned, const copy_unit& loaded, std::uint32_t own, call_site site) {
+        copy_unit unit;
+        CK_TILE_UNROLL
+        for (index_t i = 0; i < lines; ++i) {
+            unit.lines[i] = Source::as_in_tile(loaded.lines[i]);
+        }
         if constexpr (may_turn && !Tile::kStoredTransposed) {
             if (turned) {
                 return store_turned(tile, unit, place<true>(own), site);

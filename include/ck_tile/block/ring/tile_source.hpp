@@ -8,6 +8,19 @@
 
 namespace ck_tile {
 
+namespace detail {
+
+template <typename Element, typename InTile, tile_access Access>
+struct check_widening : rule {
+    static_assert(std::is_same_v<Element, InTile> ||
+                      (narrow_float<Element> && sizeof(Element) == 1 && narrow_float<InTile> &&
+                       sizeof(InTile) == 2 && Access == tile_access::aligned),
+                  "a tile source converts only from an 8-bit float to fp16 or bf16, and only with "
+                  "tile_access::aligned");
+};
+
+} // namespace detail
+
 /// What an LDS tile holds in the rows past the matrix's last.
 enum class rows_beyond {
     zeros,
@@ -17,10 +30,13 @@ enum class rows_beyond {
 
 /// Copies of Tile, an lds_tile, read zeros outside the matrix. The matrix lies in the tile's order,
 /// or with EitherOrder in the one that it has at run time. Keep a source in the kernel object, and
-/// use it by reference: TMA reads its tensor map where the launch put it.
-template <typename Tile, tile_access Access = tile_access::aligned, bool EitherOrder = false>
+/// use it by reference: TMA reads its tensor map where the launch put it. The matrix's elements
+/// T may be 8-bit floats for a 16-bit tile, which a copy through registers then widens.
+template <typename Tile, tile_access Access = tile_access::aligned, bool EitherOrder = false,
+          typename T = typename Tile::DataType>
 class tile_source {
-    using T = typename Tile::DataType;
+    static_assert(detail::check_widening<T, typename Tile::DataType, Access>::checked);
+    static constexpr bool widens = !std::is_same_v<T, typename Tile::DataType>;
     static constexpr bool is_column_major = Tile::kOrder == matrix_order::column_major;
     static_assert(!EitherOrder || !is_column_major,
                   "a tile source of either order fills a row_major lds_tile");
@@ -30,8 +46,8 @@ class tile_source {
     static constexpr tile_access kAccess = Access;
     static constexpr bool kEitherOrder = EitherOrder;
     /// TMA cannot turn a matrix, and wgmma reads only 16-bit elements the other way round.
-    static constexpr bool kSuitsTma =
-        Access != tile_access::any && sizeof(T) <= 4 && (sizeof(T) == 2 || !is_column_major);
+    static constexpr bool kSuitsTma = !widens && Access != tile_access::any && sizeof(T) <= 4 &&
+                                      (sizeof(T) == 2 || !is_column_major);
 
     /// Throws std::invalid_argument for a matrix that does not suit Access or the tile's order.
     CK_TILE_HOST tile_source(const global_matrix<const T>& matrix,
@@ -75,8 +91,28 @@ class tile_source {
         static_assert(Access != tile_access::tma_only,
                       "a tma_only tile source cannot be copied through registers");
         using Loader = detail::line_loader<T, Lines, detail::needs_whole_vectors<Access>,
-                                           Access == tile_access::ragged>;
-        Loader::load(vectors, matrix_, batch, corner, own, site);
+                                           Access == tile_access::ragged, widens ? 8 : 16>;
+        if constexpr (widens) {
+            detail::dwords<2> bytes[Lines];
+            Loader::load(bytes, matrix_, batch, corner, own, site);
+            CK_TILE_UNROLL
+            for (index_t i = 0; i < Lines; ++i) {
+                vectors[i] = {{bytes[i].at[0], bytes[i].at[1]}};
+            }
+        } else {
+            Loader::load(vectors, matrix_, batch, corner, own, site);
+        }
+    }
+    /// Returns a vector that load_vectors has given, as the tile holds it.
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static detail::dwords<4>
+    as_in_tile(detail::dwords<4> loaded) {
+        if constexpr (widens) {
+            const auto bytes = bit_cast<thread_buffer<T, 16>>(loaded);
+            return bit_cast<detail::dwords<4>>(
+                detail::converted<typename Tile::DataType, 8>(bytes.data));
+        } else {
+            return loaded;
+        }
     }
 
     /// A tile arrives as boxes. Each is some lines of one panel of the tile as it is stored: 64,

@@ -89,11 +89,12 @@ class tma_stages_end {
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void
     copy([[maybe_unused]] typename Source::LdsTile& tile, [[maybe_unused]] const Source& source,
          [[maybe_unused]] tile_origin at, [[maybe_unused]] call_site site = here()) {
-        static_assert(Source::kSuitsTma && (!Source::kEitherOrder ||
-                                            sizeof(typename Source::LdsTile::DataType) == 2 ||
-                                            Source::kAccess == tile_access::tma_only),
-                      "TMA cannot read a source that is tile_access::any, or that may be "
-                      "column-major with elements other than 16-bit: use ring_copies::registers");
+        static_assert(
+            Source::kSuitsTma &&
+                (!Source::kEitherOrder || sizeof(typename Source::LdsTile::DataType) == 2 ||
+                 Source::kAccess == tile_access::tma_only),
+            "TMA cannot read a source that is tile_access::any, that widens, or that may be "
+            "column-major with elements other than 16-bit: use ring_copies::registers");
         if constexpr (produces && Source::kSuitsTma) {
             at.is_shared &= cluster_ > 1;
             const bool fetches = !at.is_shared || ((warp_ ^ get_block_id()) & 1) == 0;

@@ -31,8 +31,9 @@ class gemm_call {
     template <typename Pipeline>
     using Kernel = GemmKernel<Pipeline, C, F>;
     template <typename Pipeline>
-    using Tiles = std::conditional_t<Pipeline::kCopies == ring_copies::best, GemmPairScheduler,
-                                     GemmTileScheduler>;
+    using Tiles = std::conditional_t<
+        Pipeline::kCopies == ring_copies::best, GemmPairScheduler,
+        std::conditional_t<may_widen<Pipeline>, WideningScheduler<T>, GemmTileScheduler>>;
     // A size that the type or the target lacks stands for the nearest one, and is not compiled.
     template <index_t N>
     using Bulk = GemmPipelineBulk<T, sizeof(T) == 2 ? N : min(N, 128)>;

@@ -13,11 +13,36 @@ union gemm_output {
     tile_sink<float> partial; ///< With split-K.
 };
 
+/// Whether some chip would have the pipeline widen its operands on their way into LDS.
+template <typename Pipeline>
+inline constexpr bool may_widen =
+    target::has_buffer_loads && sizeof(typename Pipeline::DataType) == 1 &&
+    Pipeline::kAccess == tile_access::aligned;
+
+/// The tiles of such a pipeline. A stage holds half as many widened elements, so each of the steps
+/// that the host has counted becomes two. Only device code knows whether it does.
+template <typename T>
+struct WideningScheduler : GemmTileScheduler {
+    using GemmTileScheduler::GemmTileScheduler;
+
+    template <typename F>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void for_each(F f) const {
+        GemmTileScheduler::for_each([&](gemm_tile tile) CK_TILE_FORCE_INLINE {
+            constexpr index_t parts = gemm_depth<T> / gemm_depth<gemm_input_t<T>>;
+            tile.first_step *= parts;
+            tile.steps *= parts;
+            f(tile);
+        });
+    }
+};
+
 /// The operands' layouts and split-K are run-time values, so a type needs one kernel for each tile.
 /// With split-K it stores the bare sums, and SumSplitsKernel does the rest.
 template <typename Pipeline, typename C, typename F>
 struct GemmKernel {
-    using T = typename Pipeline::DataType;
+    using Element = typename Pipeline::DataType;
+    /// What LDS holds. The kernel has the same members, of the same sizes, whichever it is.
+    using T = std::conditional_t<may_widen<Pipeline>, gemm_input_t<Element>, Element>;
     static constexpr index_t depth = gemm_depth<T>;
     using Multiply = DefaultBlockGemm<T, Pipeline::kM, Pipeline::kN, Pipeline::kThreads>;
 
@@ -32,8 +57,8 @@ struct GemmKernel {
             Pipeline::kOnlyWithoutTma;
         } && block_ring<Stage, Pipeline::kThreads>::kUsesTma);
 
-    tile_source<decltype(Stage::a), Pipeline::kAccess, true> a;
-    tile_source<decltype(Stage::b), Pipeline::kAccess, true> b;
+    tile_source<decltype(Stage::a), Pipeline::kAccess, true, Element> a;
+    tile_source<decltype(Stage::b), Pipeline::kAccess, true, Element> b;
     gemm_output<C> output;
     index_t splits;
     gemm_epilogue<F> epilogue;
