@@ -33,7 +33,8 @@ def resource_rows(build: Build, kernels: list[Kernel]) -> Iterator[str]:
 
 
 def loop_rows(kernel: Kernel) -> Iterator[str]:
-    kinds = ("v_mfma", "ds_read", "ds_write", "(buffer|global)_load", "s_barrier", "v_(?!mfma)")
+    kinds = ["v_(mfma|wmma)", "ds_(read|load)", "ds_(write|store)", "(buffer|global)_load"]
+    kinds += ["s_barrier(?!_wait)", "v_(?!mfma|wmma)"]
     element = "fp8" if "unsigned char" in kernel.name else "bf16"
     element = "fp16" if "Prefetch<_Float16" in kernel.name else element
     tile = re.search(r"(true|false), (\d+)>", kernel.name)

@@ -7,7 +7,7 @@ namespace {
 
 template <typename Gemm, typename T = typename Gemm::WarpGemm::ADataType>
 CK_TILE_DEVICE CK_TILE_FORCE_INLINE void multiply(T* from, typename Gemm::CTile* to) {
-    __shared__ lds_tile<T, 64, 128 / sizeof(T)> a, b;
+    __shared__ lds_tile<T, Gemm::kM, 128 / sizeof(T)> a, b;
     a.data[threadIdx.x] = b.data[threadIdx.x] = from[threadIdx.x];
     block_sync_lds();
     to[threadIdx.x] = Gemm{}(a, b);
@@ -29,6 +29,7 @@ KERNEL(default_f16, Default<fp16_t>)
 KERNEL(default_bf16, Default<bf16_t>)
 KERNEL(default_i8, Default<std::int8_t>)
 KERNEL(default_fp8, Default<fp8_t>)
+KERNEL(narrow_f16, DefaultBlockGemm<fp16_t, 48, 48, get_warp_size()>)
 #if CK_TILE_WARP_SIZE == 64
 KERNEL(small_bf16, Named<bf16_t, 16, 32>)
 KERNEL(small_i8, Named<std::int8_t, 16, 64>)

@@ -54,7 +54,7 @@ struct EitherWayRound {
 };
 
 template <typename Gemm, index_t K>
-void check_gemm() {
+void check_either_way() {
     using T = typename Gemm::WarpGemm::ADataType;
     SCOPED_TRACE(testing::Message()
                  << Gemm::kM << " x " << Gemm::kN << " x " << K << ", " << sizeof(T) << " bytes");
@@ -71,7 +71,7 @@ void check_gemm() {
 
 template <typename T, index_t M, index_t N, index_t K, index_t Warps = 4>
 void check_default() {
-    check_gemm<DefaultBlockGemm<T, M, N, Warps * get_warp_size()>, K>();
+    check_either_way<DefaultBlockGemm<T, M, N, Warps * get_warp_size()>, K>();
 }
 
 TEST_F(GemmShapes, EverySwizzle) {
@@ -91,7 +91,7 @@ TEST_F(GemmShapes, EveryMultipleOfEightColumns) {
     // Too few warps for wgmma.
     check_default<fp16_t, 64, 24, 48, 2>();
     check_default<fp8_t, 32, 8, 64, 1>();
-    check_gemm<BlockGemm<WarpGemmMma<bf16_t, 8>, 32, 48, 2, 2>, 32>();
+    check_either_way<BlockGemm<WarpGemmMma<bf16_t, 8>, 32, 48, 2, 2>, 32>();
 }
 
 TEST_F(GemmShapes, WarpgroupsShareTheColumns) {
@@ -102,7 +102,7 @@ TEST_F(GemmShapes, WarpgroupsShareTheColumns) {
     check_default<bf16_t, 64, 192, 16, 8>();
     check_default<fp16_t, 64, 48, 32, 8>();
     check_default<fp8_t, 64, 64, 64, 8>();
-    check_gemm<BlockGemm<WarpGemmMma<fp16_t>, 128, 32, 8, 2>, 16>();
+    check_either_way<BlockGemm<WarpGemmMma<fp16_t>, 128, 32, 8, 2>, 16>();
 }
 #endif
 
@@ -151,8 +151,11 @@ TEST_F(GemmShapes, MfmaOperandsHaveNoBankConflicts) {
     EXPECT_EQ((lds_loads<fp8_t, 64, 64>()), best);
     EXPECT_EQ((lds_loads<fp8_t, 32, 128>()), best);
     // The 16 x 16 MFMA takes half of each 16 bytes along k, so it can use only half of the banks.
+    // gfx950's takes two steps at once.
     EXPECT_EQ((lds_loads<fp16_t, 48, 32>()),
-              "8 bytes a lane, 2-way bank conflicts. 4 bytes a lane, no bank conflicts. ");
+              CK_TILE_EMULATED_GFX == 950
+                  ? best
+                  : "8 bytes a lane, 2-way bank conflicts. 4 bytes a lane, no bank conflicts. ");
 }
 #endif
 

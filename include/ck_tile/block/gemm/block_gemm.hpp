@@ -153,6 +153,9 @@ class BlockGemm {
         }
     }
 
+    template <typename, index_t, index_t, index_t, index_t>
+    friend class BlockGemm;
+    using Doubled = typename detail::doubled_atom<Atom>::type;
     static constexpr bool adds = true, finishes = true;
     template <typename C, typename A, typename B>
     using BrokenRule = detail::broken_gemm_rule<ASide, BSide, CTile, C, A, B>;
@@ -197,6 +200,10 @@ class BlockGemm {
             }
             if constexpr (is_wgmma<B>) {
                 Warpgroups::add(c.thread_buf_.data, a, b, site);
+            } else if constexpr (!std::is_void_v<Doubled> && detail::doubles_well<A> &&
+                                 detail::doubles_well<B> && First % 2 == 0 && Steps % 2 == 0) {
+                BlockGemm<Doubled, M, N, MWarp, NWarp>::template by_warps<First / 2>(
+                    c, a, b, site, detail::iota<Steps / 2 - 1, First / 2 + 1>{});
             } else {
                 by_warps<First>(c, a, b, site, detail::iota<Steps - 1, First + 1>{});
             }
@@ -215,18 +222,26 @@ class BlockGemm {
             AReader<A>::read(into.a, a, step, site);
             BReader<B>::read(into.b, b, step, site);
         };
-        if constexpr (detail::holds_rows_of_b<Atom> && !detail::tile<A> && !detail::tile<B>) {
+        constexpr bool is_crowded = detail::crowds_registers(sizeof c, sizeof now);
+        constexpr bool holds_rows = detail::holds_rows_of_b<Atom>;
+        if constexpr (holds_rows && !detail::tile<A> && !detail::tile<B>) {
             // Unrolled, this would spill, and with FMAs take minutes to compile.
             CK_TILE_NO_UNROLL
             for (index_t i = First; i <= First + index_t{sizeof...(Later)}; ++i) {
                 read(now, i);
                 one_step(c, now.a, now.b, site);
             }
-        } else if constexpr (detail::holds_rows_of_b<Atom> && !detail::tile<B>) {
-            // A's registers have no run-time index, but B is still read one step at a time.
+        } else if constexpr (!detail::tile<B> && (holds_rows || (is_crowded && !detail::tile<A>))) {
+            // No step is read ahead. Whole rows of B wait until the step before has finished, and
+            // smaller operands may take its registers as they come free.
             const auto take = [&](auto step) CK_TILE_FORCE_INLINE {
-                scheduling_barrier();
+                if constexpr (holds_rows) {
+                    scheduling_barrier();
+                }
                 read(now, step);
+                if constexpr (!holds_rows) {
+                    scheduling_barrier();
+                }
                 one_step(c, now.a, now.b, site);
             };
             take(number<First>{});

@@ -47,6 +47,29 @@ inline constexpr bool holds_rows_of_b<WarpGemmFma<T>> = true;
 template <typename A, typename B>
 inline constexpr bool holds_rows_of_b<WarpGemm<wmma_atom<A, B, true>>> = true;
 
+/// Whether a lane's sums and two steps of its operands, in bytes, would leave a main loop too few
+/// of AMD's 256 registers. A wave of 32 lanes needs more of them for its copies.
+CK_TILE_HOST_DEVICE constexpr bool crowds_registers(std::size_t sums, std::size_t step) {
+    return (arch::prefers_mfma || arch::prefers_wmma) &&
+           (sums + 2 * step) / 4 > (arch::prefers_wmma ? 176 : 208);
+}
+
+/// The warp GEMM that does two of Atom's steps in fewer instructions, or void. It has the same C.
+template <typename Atom>
+struct doubled_atom {
+    using type = void;
+};
+template <typename A, typename B, index_t Size, index_t K, bool TransposeC, bool Swizzle>
+    requires(Size >= 16 &&
+             deepest_mfma<K * Size / 32, A, B>() > deepest_mfma<K * Size / 64, A, B>())
+struct doubled_atom<WarpGemmMfma<A, B, Size, K, TransposeC, Swizzle>> {
+    using type = WarpGemmMfma<A, B, Size, 2 * K, TransposeC, Swizzle>;
+};
+
+/// Whether an operand can be read two steps at a time. A transposed one would get bank conflicts.
+template <typename Operand>
+concept doubles_well = !tile<Operand> && !requires { requires Operand::kTransposed; };
+
 /// For the shapes that DefaultWarpGemm does not divide. Its C is laid out as its A too.
 template <typename T>
 using small_warp_gemm = std::conditional_t<

@@ -100,9 +100,8 @@ struct amd_chip {
 inline constexpr amd_chip cdna2{104, 1700, 1.6, 1024, 1024, 64 << 10};
 /// The MI300X, from ROCm's "MI300 series microarchitecture".
 inline constexpr amd_chip cdna3{304, 2100, 5.3, 2048, 4096, 64 << 10};
-/// The MI350X, from ROCm's "GPU specifications" and the card's published peaks. Its 8-bit rate is
-/// that of the MFMAs without block scales, which the GEMM uses.
-inline constexpr amd_chip cdna4{256, 2200, 8, 4096, 4096, 160 << 10};
+/// The MI350X, from ROCm's "GPU specifications" and the card's published peaks.
+inline constexpr amd_chip cdna4{256, 2200, 8, 4096, 8192, 160 << 10};
 /// The Radeon RX 7900 XTX and RX 9070 XT, from the cards' published specifications.
 inline constexpr amd_chip rdna3{48, 2500, 0.96, 1024, 1024, 128 << 10};
 inline constexpr amd_chip rdna4{32, 2970, 0.64, 2048, 4096, 128 << 10};
