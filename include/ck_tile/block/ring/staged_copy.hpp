@@ -60,7 +60,10 @@ class copy_units {
             }
         }
         const multi_index<2> first = place<Tile::kStoredTransposed>(own);
-        const std::uint32_t corner = bytes_to(first[0], first[1]);
+        std::uint32_t corner = bytes_to(first[0], first[1]);
+        if constexpr (arch::wmma_per_lane == 16) {
+            pin_word(corner); // gfx11's operands leave no register for each line's address.
+        }
         CK_TILE_UNROLL
         for (index_t i = 0; i < lines; ++i) {
             store_word(tile, {first[0] + i, first[1]}, corner ^ bytes_to(i, 0), unit.lines[i],
