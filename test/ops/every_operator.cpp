@@ -2,15 +2,18 @@
 // chip, while the operators' own tests go into depth on a few.
 #include "block/ring/ring_kernels.hpp"
 #include "ck_tile/host.hpp"
+#include "ck_tile/ops/attention.hpp"
 #include "ck_tile/ops/gemm/variants.hpp"
 #include "ck_tile/ops/layernorm2d.hpp"
 #include "ck_tile/ops/reduce.hpp"
 #include "ck_tile/ops/rmsnorm2d.hpp"
 #include "ck_tile/ops/softmax.hpp"
+#include "ops/attention/random_options.hpp"
 #include "ops/batched_transpose/transpose_check.hpp"
 #include "ops/elementwise/elementwise_check.hpp"
 #include "ops/gemm/gemm_check.hpp"
 #include "ops/permute/permute_check.hpp"
+#include "support/chip.hpp"
 
 namespace ck_tile::test {
 namespace {
@@ -89,6 +92,14 @@ TEST_F(EveryOperator, Rows) {
     // spare.
     check_row_operators(1, 65536, "block");
     check_row_operators(1, 140001, "split");
+}
+
+TEST_F(EveryOperator, Attention) {
+    for (const std::uint32_t seed : {1, 2}) {
+        fmha::Problem<bf16_t> problem(random_options(seed, 64, 64));
+        attention_up_to<64>(problem.args());
+        EXPECT_EQ(problem.check_forward(), "") << "seed " << seed;
+    }
 }
 
 TEST_F(EveryOperator, Transpose) {
