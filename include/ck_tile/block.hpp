@@ -3,6 +3,7 @@
 
 #include "ck_tile/core/arch/register_budget.hpp"
 
+#include "ck_tile/block/band_mask.hpp"
 #include "ck_tile/block/gathered_rows.hpp"
 #include "ck_tile/block/gemm/block_gemm_names.hpp"
 #include "ck_tile/block/grouped_scheduler.hpp"

@@ -4,30 +4,46 @@
 #include "ck_tile/host/launch_ring.hpp"
 #include "ck_tile/ops/attention/kernel/forward_hopper.hpp"
 #include "ck_tile/ops/attention/kernel/forward_portable.hpp"
+#include "ck_tile/ops/attention/plan.hpp"
 #include "ck_tile/ops/attention/tuning.hpp"
 
 namespace ck_tile {
 namespace attention_impl {
 
-/// Calls f(number<D>, number<Dv>) for the smallest head sizes that have kernels and hold these.
-template <typename Call>
-CK_TILE_HOST auto with_head_sizes(long_index_t d, long_index_t dv, const Call& f) {
-    const long_index_t most = max(d, dv);
-    return most <= 64    ? f(number<64>{}, number<64>{})
-           : most <= 96  ? f(number<96>{}, number<96>{})
-           : most <= 128 ? f(number<128>{}, number<128>{})
-           : most > 192  ? f(number<256>{}, number<256>{})
-           : dv <= 128   ? f(number<192>{}, number<128>{})
-                         : f(number<192>{}, number<192>{});
+/// Returns the tile's name, or null if the device is no Hopper.
+template <typename Shape, bool IsPlain, typename T, typename F>
+CK_TILE_HOST const char* launch_on_hopper(const attention_job<T, F>& job, hipStream_t stream) {
+    using Kernel = HopperForwardKernel<T, F, Shape, IsPlain>;
+    if (!can_launch_ring<Kernel>()) {
+        return nullptr;
+    }
+    const Kernel kernel(job, multiprocessor_count());
+    launch_ring(stream, kernel, kernel.pass.order.blocks());
+    return Shape::kName;
 }
-/// The same at compile time.
-constexpr index_t kernel_head_size(index_t d, index_t dv) {
-    const index_t most = max(d, dv);
-    return most <= 128 ? max(integer_least_multiple(most, 32), 64)
-                       : integer_least_multiple(most, 64);
-}
-constexpr index_t kernel_v_head_size(index_t d, index_t dv) {
-    return kernel_head_size(d, dv) == 192 && dv <= 128 ? 128 : kernel_head_size(d, dv);
+
+/// Only the first of the Shapes has a kernel with the options that change scores or weights.
+template <typename First, typename... Others, typename T, typename F>
+CK_TILE_HOST const char* launch_best_on_hopper(tuple<First, Others...>,
+                                               const attention_job<T, F>& job, hipStream_t stream) {
+    if constexpr (std::is_same_v<F, keep_score>) {
+        if (!job.rules.scores.changes_scores && job.rules.dropout.rate == 0) {
+            auto launch = launch_on_hopper<First, true, T, F>;
+            if constexpr (sizeof...(Others) > 0) {
+                const index_t blocks = multiprocessor_count();
+                double least = forward_time<First>(job.rules, blocks);
+                const auto consider = [&](double time, auto other) {
+                    launch = time < least ? other : launch;
+                    least = min(least, time);
+                };
+                (consider(forward_time<Others>(job.rules, blocks),
+                          launch_on_hopper<Others, true, T, F>),
+                 ...);
+            }
+            return launch(job, stream);
+        }
+    }
+    return launch_on_hopper<First, false>(job, stream);
 }
 
 template <index_t D, index_t Dv, typename T, typename F>
@@ -42,19 +58,9 @@ CK_TILE_HOST const char* launch_forward(const attention_job<T, F>& job, hipStrea
         Order::count_of(rules.batch, rules.heads, rules.queries) <= Order::kMaxTiles,
         "the heads of all sequences are limited to 2^30 tiles of 128 queries");
     if constexpr (target::may_have_warpgroups) {
-        const auto launch = [&]<bool IsPlain>(bool_constant<IsPlain>) {
-            using Kernel = HopperForwardKernel<T, F, tuning::hopper_forward<D, Dv>, IsPlain>;
-            if (!can_launch_ring<Kernel>()) {
-                return false;
-            }
-            const Kernel kernel(job, multiprocessor_count());
-            launch_ring(stream, kernel, kernel.pass.order.blocks());
-            return true;
-        };
-        const bool is_plain = !rules.scores.changes_scores && rules.dropout.rate == 0;
-        if (is_plain ? launch(bool_constant<std::is_same_v<F, keep_score>>{})
-                     : launch(bool_constant<false>{})) {
-            return "hopper";
+        if (const char* name =
+                launch_best_on_hopper(tuning::hopper_forward<D, Dv>(), job, stream)) {
+            return name;
         }
     }
     using Shape = tuning::portable_forward<D, Dv>;
@@ -66,7 +72,7 @@ CK_TILE_HOST const char* launch_forward(const attention_job<T, F>& job, hipStrea
 
 } // namespace attention_impl
 
-/// Queues attention's forward pass, and returns the name of its main loop. It throws
+/// Queues attention's forward pass, and returns the name of its kernel. It throws
 /// std::invalid_argument, before anything is written, for an argument that is wrong.
 template <typename T, typename F>
 CK_TILE_HOST const char* attention(const attention_args<T, F>& args, hipStream_t stream = nullptr) {
@@ -76,7 +82,8 @@ CK_TILE_HOST const char* attention(const attention_args<T, F>& args, hipStream_t
     });
 }
 
-/// The same for head sizes up to these. It compiles a sixth of the kernels that `attention` does.
+/// The same for head sizes up to these. It compiles the kernels of one size, and `attention` of
+/// six.
 template <index_t HeadSize, index_t VHeadSize = HeadSize, typename T, typename F>
 CK_TILE_HOST const char* attention_up_to(const attention_args<T, F>& args,
                                          hipStream_t stream = nullptr) {

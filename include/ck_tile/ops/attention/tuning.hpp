@@ -5,18 +5,42 @@
 
 namespace ck_tile::attention_impl::tuning {
 
-/// Each was the fastest of the tiles that were timed on an H100. Heads of 72 to 96 straddle cache
-/// lines, so the L2 cache limits them unless three warpgroups share each key.
-template <index_t D, index_t Dv>
-struct hopper_forward {
+/// A warpgroup takes 64 queries. With two stages of queries, a tile's arrive during the tile
+/// before.
+template <index_t D, index_t Dv, index_t Queries, index_t Keys>
+struct hopper_tile {
     static constexpr index_t kD = D, kDv = Dv;
     static constexpr index_t kStoredD = integer_least_multiple(D, 64);
     static constexpr index_t kStoredDv = integer_least_multiple(Dv, 64);
-    static constexpr index_t kQueries = D == 96 ? 192 : 128, kThreads = 2 * kQueries;
-    static constexpr index_t kKeys = D == 256 ? 64 : D % 96 == 0 ? 96 : 128;
-    /// With two, a tile's queries arrive during the tile before.
-    static constexpr index_t kQueryStages = D <= 128 ? 2 : 1;
+    static constexpr index_t kQueries = Queries, kKeys = Keys, kThreads = 2 * Queries;
+    static constexpr index_t kQueryStages = D <= 192 ? 2 : 1;
+    static constexpr const char* kName = Queries > 128 ? "hopper, 192 queries"
+                                         : Keys > 128  ? "hopper, 208 keys"
+                                                       : "hopper";
 };
+/// With the nanoseconds that a step, and the rest of a tile, took on an H100.
+template <index_t D, index_t Queries, index_t Keys, index_t StepTime, index_t TileTime>
+struct timed_hopper_tile : hopper_tile<D, D, Queries, Keys> {
+    static constexpr double kStepTime = StepTime, kTileTime = TileTime;
+};
+
+/// Returns the tiles that the plan chooses among. Large heads keep the tensor cores busy with one.
+/// Small ones wait for their own softmax, which a third warpgroup hides, and heads of 72 to 96
+/// straddle cache lines, which more queries share. But such a tile wastes more of a short sequence.
+/// The widest step that the registers hold takes many of those whole.
+template <index_t D, index_t Dv>
+constexpr auto hopper_forward() {
+    if constexpr (D == 64) {
+        return tuple<timed_hopper_tile<D, 128, 128, 1040, 1900>,
+                     timed_hopper_tile<D, 192, 128, 1450, 2400>,
+                     timed_hopper_tile<D, 128, 208, 1720, 1700>>{};
+    } else if constexpr (D == 96) {
+        return tuple<timed_hopper_tile<D, 128, 128, 1450, 2200>,
+                     timed_hopper_tile<D, 192, 96, 1400, 4400>>{};
+    } else {
+        return tuple<hopper_tile<D, Dv, 128, D == 128 ? 128 : 64>>{};
+    }
+}
 
 /// A stage takes at most 32 KiB, so that two blocks fit AMD's LDS. Up to a head size of 128 their
 /// registers fit too, which gives two waves per SIMD.

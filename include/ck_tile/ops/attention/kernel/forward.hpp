@@ -102,17 +102,13 @@ struct forward_pass {
                 rules.scores.apply(scores, origin, place, window.shift);
             }
         }
-        // Counted from the thread's own first key, a column is a constant in the comparison.
-        const index_t own = Scores::get_tile_distribution().calculate_index()[1];
         const float hidden = -numeric<float>::infinity();
         if (key + kKeys > window.end_key(tile.row)) {
-            mask_tile(scores, {tile.row, -own}, hidden,
-                      [&](index_t i, index_t j) { return j < window.end_key(i) - key - own; });
+            mask_from(scores, origin, hidden, [&](index_t i) { return window.end_key(i); });
         }
-        if (key < window.first_key(tile.row + kQueries - 1)) {
-            mask_tile(scores, {tile.row, -own}, hidden,
-                      [&](index_t i, index_t j) { return j >= window.first_key(i) - key - own; });
-        }
+        mask_before(
+            scores, origin, hidden, [&](index_t i) { return window.first_key(i); },
+            window.first_key(tile.row + kQueries - 1));
         softmax.weigh(scores);
         if constexpr (!IsPlain) {
             drop_weights(rules.dropout, scores, origin, place);
@@ -146,7 +142,16 @@ struct forward_pass {
                                                    const typename Softmax::Rows& factors,
                                                    const destination& to) const {
         map_rows(out, multiplies{}, factors);
-        ring.store(o, out, o_layout.origin(to.batch, to.head, to.row, to.first_row));
+        const tile_origin origin = o_layout.origin(to.batch, to.head, to.row, to.first_row);
+        if constexpr (Shape::kStoredDv == Shape::kDv || kQueries > 128) {
+            ring.store(o, out, origin);
+        } else {
+            // TMA stores whole panels, and the sink drops the columns past the head's.
+            using Padded = DefaultBlockGemm<T, kQueries, Shape::kStoredDv, Shape::kThreads, 1>;
+            typename Padded::CTile padded{};
+            set_slice_tile(padded, out, sequence<0, 0>{}, sequence<kQueries, Shape::kDv>{});
+            ring.store(o, padded, origin);
+        }
     }
 
   private:

@@ -130,6 +130,8 @@ struct HopperForwardKernel {
 
     template <typename End>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void consume(End& ring) const {
+        // A single stage of queries must be freed as soon as the last scores are ready.
+        constexpr bool frees_late = Shape::kQueryStages > 1;
         carried own{nullptr, pass.start_softmax()};
         query_tile tile{};
         tile.row = -Shape::kQueries; // The tile before the first has no rows.
@@ -149,7 +151,7 @@ struct HopperForwardKernel {
                 own.softmax = pass.start_softmax();
             }
             end_step(ring, own, scores, [&]() CK_TILE_FORCE_INLINE {
-                if (step == tile.steps - 1) {
+                if (!frees_late && step == tile.steps - 1) {
                     ring.resident.release();
                 }
                 if (tile.steps > 0) {
@@ -170,7 +172,8 @@ struct HopperForwardKernel {
             // A scheduler has too few warps to hide the tests above. So the steps that need none of
             // them have a loop of their own.
             if constexpr (IsPlain) {
-                const index_t end = min(pass.end_of_unmasked(tile, step), tile.steps - 1);
+                const index_t end =
+                    min(pass.end_of_unmasked(tile, step), tile.steps - (frees_late ? 0 : 1));
                 CK_TILE_NO_UNROLL
                 for (; step < end; ++step) {
                     start_step(ring, own, scores);
@@ -179,7 +182,12 @@ struct HopperForwardKernel {
                     own.softmax.rescale(own.out);
                 }
             }
-            step = step == tile.steps ? 0 : step;
+            if (step == tile.steps) {
+                if constexpr (frees_late) {
+                    ring.resident.release();
+                }
+                step = 0;
+            }
         }
     }
 };

@@ -43,16 +43,18 @@ struct sequence_rows {
 struct key_window {
     index_t shift, left, right;
 
-    CK_TILE_DEVICE index_t first_key(index_t query) const { return max(query + shift - left, 0); }
+    CK_TILE_HOST_DEVICE index_t first_key(index_t query) const {
+        return max(query + shift - left, 0);
+    }
     /// May lie on either side of the keys that exist.
-    CK_TILE_DEVICE index_t end_key(index_t query) const { return query + shift + right + 1; }
+    CK_TILE_HOST_DEVICE index_t end_key(index_t query) const { return query + shift + right + 1; }
 };
 
 struct mask_rule {
     index_t left, right; ///< 2 * max_length where unbounded.
     bool is_top_left;
 
-    CK_TILE_DEVICE key_window of(index_t queries, index_t keys) const {
+    CK_TILE_HOST_DEVICE key_window of(index_t queries, index_t keys) const {
         return {is_top_left ? 0 : keys - queries, left, right};
     }
 };
