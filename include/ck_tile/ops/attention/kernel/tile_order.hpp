@@ -17,7 +17,8 @@ struct head_tile {
 ///
 /// Most tiles go in pairs of equal work: tile i of one head, and tile i from the end of the next.
 /// The blocks then work on few heads at a time, whose keys stay in the L2 cache. The last heads'
-/// tiles are dealt back and forth, from the most work to the least, which evens out the end.
+/// tiles are dealt back and forth, from the most work to the least, which evens out the end. The
+/// last round starts from the last block, since the late blocks may have had one tile for a pair.
 ///
 /// Packed sequences have one list of slots for each head: sequence b's tiles have those from
 /// start / Rows + b on, and at most one slot after them is empty.
@@ -39,6 +40,7 @@ class tile_order {
         const index_t paired_heads = max(count - last_rounds * blocks_, 0) / slots_ / 2 * 2;
         pairs_ = paired_heads / 2 * slots_;
         paired_rounds_ = 2 * integer_divide_ceil(pairs_, blocks_);
+        last_round_ = paired_rounds_ / 2 + (count - pairs_ - 1) / blocks_;
         first_single_head_ = paired_heads;
         single_heads_ = fast_divisor(count / slots_ - paired_heads);
     }
@@ -61,10 +63,9 @@ class tile_order {
             } else {
                 // The blocks that the last pairs leave idle take a longest tile, which is as much.
                 const bool fills_in = round < paired_rounds_;
+                const index_t turn = (round ^ last_round_) % 2 == 0 ? blocks_ - 1 - block : block;
                 const index_t single =
-                    fills_in    ? pair - pairs_
-                    : is_second ? (round + 1 - paired_rounds_ / 2) * blocks_ - 1 - block - pairs_
-                                : (round - paired_rounds_ / 2) * blocks_ + block - pairs_;
+                    (fills_in ? pair : (round - paired_rounds_ / 2) * blocks_ + turn) - pairs_;
                 const index_t rank = single_heads_.divide(single);
                 if (rank >= slots_) {
                     return false;
@@ -114,7 +115,8 @@ class tile_order {
         return true;
     }
 
-    index_t batch_, blocks_ = 0, pairs_ = 0, paired_rounds_ = 0, first_single_head_ = 0;
+    index_t batch_, blocks_ = 0, pairs_ = 0, first_single_head_ = 0;
+    index_t paired_rounds_ = 0, last_round_ = 0;
     fast_divisor slots_, heads_, single_heads_;
 };
 
