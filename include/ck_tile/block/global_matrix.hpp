@@ -45,10 +45,11 @@ struct global_matrix {
     }
 
     /// Returns one matrix as a view of lines x width, which reads zeros and stores nothing outside
-    /// it. Vector is the promise that it makes of its lines.
-    template <bounds_check Bounds, typename Offset = long_index_t, index_t Vector = 16 / sizeof(T)>
+    /// it. Vector is the promise that it makes of its lines, and Op is what update_tile does.
+    template <bounds_check Bounds, typename Offset = long_index_t, index_t Vector = 16 / sizeof(T),
+              memory_operation_enum Op = memory_operation_enum::set>
     CK_TILE_HOST_DEVICE constexpr auto view(index_t batch) const {
-        const auto whole = make_naive_tensor_view<address_space_enum::global>(
+        const auto whole = make_naive_tensor_view<address_space_enum::global, Op>(
             data + batch * batch_stride, make_tuple(lines, width),
             make_tuple(static_cast<Offset>(stride), number<1>{}), number<Vector>{}, number<1>{});
         return with_bounds_check<Bounds>(

@@ -64,6 +64,14 @@ class barrier_ring {
             sink.store(tile, origin, site);
         }
     }
+    template <typename Sink, typename Tile>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void
+    add([[maybe_unused]] const Sink& sink, [[maybe_unused]] const Tile& tile,
+        [[maybe_unused]] tile_origin origin, [[maybe_unused]] call_site site = here()) {
+        if constexpr (!is_host_pass) {
+            sink.add(tile, origin, site);
+        }
+    }
 
     /// For the main loop, which needs no other stage.
     CK_TILE_DEVICE Stage& first_stage() { return stages_[0]; }

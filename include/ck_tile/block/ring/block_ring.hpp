@@ -46,6 +46,7 @@ struct check_ring_fits : rule {
 ///   wait() -> Stage&            waits until the next stage is full
 ///   release()                   frees the oldest stage that was waited for
 ///   store(sink, tile, origin)   rounds a tile to the sink's type and stores it
+///   add(sink, tile, origin)     adds a tile of floats, each element atomically
 ///   sync()                      is a barrier of the consumers, which also finishes their stores
 ///   consumers                   is the scope in which reduce_tile joins their warps
 ///   resident                    has the first five calls for the Residents, if there are any

@@ -72,6 +72,12 @@ class tile_loop {
                                                    tile_origin origin, call_site site = here()) {
         ring_.store(sink, tile, origin, site);
     }
+    /// Adds a tile of floats to the sink's matrix, in the same way.
+    template <typename Sink, typename Tile>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void add(const Sink& sink, const Tile& tile,
+                                                 tile_origin origin, call_site site = here()) {
+        ring_.add(sink, tile, origin, site);
+    }
 
     /// Takes the stages that the producers have filled for a tile that `consume` passed over.
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void drain() {

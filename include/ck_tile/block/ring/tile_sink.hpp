@@ -55,54 +55,75 @@ class tile_sink {
                    cast_tile<T>(tile), {}, {}, site);
     }
 
+    /// Adds a tile of floats to the matrix, each element atomically. The order of several blocks'
+    /// additions is not fixed, and subnormals may be flushed.
+    template <detail::tile Tile>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void add(const Tile& tile, tile_origin origin,
+                                                 detail::call_site site = detail::here()) const {
+        static_assert(std::is_same_v<T, float> && std::is_same_v<typename Tile::DataType, float>,
+                      "only a tile of floats can be added, and only to a tile_sink<float>");
+        const auto view = matrix_.template view<bounds_check::trusted, long_index_t, 1,
+                                                memory_operation_enum::atomic_add>(origin.batch);
+        update_tile(make_tile_window(view, Tile::get_lengths(), {origin.row, origin.column}), tile,
+                    {}, {}, site);
+    }
+
     // For the rings.
 
-    /// Whether a tile is laid out as wgmma's accumulators, in whole boxes.
-    template <typename Tile, index_t Warps>
+    /// Whether a tile is laid out as wgmma's accumulators, in whole boxes, for a grid of Warps x
+    /// Sides warps.
+    template <typename Tile, index_t Warps, index_t Sides = 1>
     CK_TILE_HOST_DEVICE static constexpr bool suits_boxes() {
         if constexpr (Tile::get_num_of_dimension() == 2 && sizeof(T) >= 2 && sizeof(T) <= 4) {
             constexpr auto lengths = detail::table_of<detail::encoding_of<Tile>>.x_lengths;
-            if constexpr (lengths.at[0] % (16 * Warps) == 0 && lengths.at[1] % box_width == 0) {
-                return std::is_same_v<typename Tile::StaticTileDistribution,
-                                      typename BlockGemm<WarpGemmMma<bf16_t>, lengths.at[0],
-                                                         lengths.at[1], Warps, 1>::CDistribution>;
+            if constexpr (lengths.at[0] % (16 * Warps) == 0 &&
+                          lengths.at[1] % (Sides * box_width) == 0) {
+                return std::is_same_v<
+                    typename Tile::StaticTileDistribution,
+                    typename BlockGemm<WarpGemmMma<bf16_t>, lengths.at[0], lengths.at[1], Warps,
+                                       Sides>::CDistribution>;
             }
         }
         return false;
     }
 
-    /// Stores such a tile a box at a time. The warp's two boxes take turns.
-    template <index_t Warps, typename Tile>
+    /// Stores or adds such a tile a box at a time. The warp's two boxes take turns.
+    template <index_t Warps, index_t Sides = 1, bool Adds = false, typename Tile>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void store_boxes(const Tile& tile, tile_origin origin,
                                                          index_t warp, detail::sink_boxes& lds,
                                                          detail::call_site site) const {
         constexpr auto lengths = detail::table_of<detail::encoding_of<Tile>>.x_lengths;
-        constexpr index_t across = lengths.at[1] / box_width;
+        constexpr index_t across = lengths.at[1] / Sides / box_width;
         constexpr index_t count = lengths.at[0] / (16 * Warps) * across;
-        using Box = static_distributed_tensor<
-            T, tile_distribution<tile_distribution_encoding<
-                   sequence<>, tuple<sequence<2, 8>, sequence<box_width / 8, 4, 2>>,
-                   tuple<sequence<1, 2>>, tuple<sequence<1, 1>>, sequence<2, 1, 2>,
-                   sequence<0, 0, 2>>>>;
+        const index_t side = Sides == 1 ? 0 : warp / Warps;
+        warp -= side * Warps;
         if constexpr (Access == tile_access::ragged) {
             // TMA stores no box that starts before the matrix.
             if (const index_t first = origin.row + warp * 16; first < 0) {
                 if (first + number<lengths.at[0] - 16 * (Warps - 1)>::value > 0) {
-                    store(tile, origin, site);
+                    if constexpr (Adds) {
+                        add(tile, origin, site);
+                    } else {
+                        store(tile, origin, site);
+                    }
                 }
                 return;
             }
         }
         CK_TILE_DETAIL_CHECK(use_tiles(tile));
         const bool by_lanes =
-            !has_whole_vectors_ || (!is_aligned && origin.column * sizeof(T) % 16 != 0);
+            !Adds && (!has_whole_vectors_ || (!is_aligned && origin.column * sizeof(T) % 16 != 0));
+        if (Adds && !has_whole_vectors_) {
+            return; // An aligned matrix is then empty.
+        }
         CK_TILE_UNROLL
         for (index_t i = 0; i < count; ++i) {
             // Every tile ends with box 1, so only one with an odd count starts where another ended.
             auto& box = reinterpret_cast<lds_tile<T, 16, box_width>&>(lds.box[(i + count) % 2]);
-            const Box values{
+            const Part<box_width> values{
                 detail::converted<T, box_width / 2>(tile.thread_buf_.data + i * box_width / 2)};
-            const detail::arch::box_origin at{origin.column + i % across * box_width,
+            const detail::arch::box_origin at{origin.column +
+                                                  (side * across + i % across) * box_width,
                                               origin.row + (i / across * Warps + warp) * 16,
                                               matrix_.batch_stride != 0 ? origin.batch : 0};
             if (by_lanes || (i == 0 && count % 2 == 1)) {
@@ -111,13 +132,18 @@ class tile_sink {
                 detail::arch::wait_for_stored_boxes<1>();
             }
             sync_warp(site);
-            store_tile(box.window(), values, {}, {}, site);
+            if constexpr (Adds) {
+                store_in_halves(box, values, site);
+            } else {
+                store_tile(box.window(), values, {}, {}, site);
+            }
             detail::arch::show_lds_to_engines();
             sync_warp(site);
             if (by_lanes) {
                 copy_out(at, box);
             } else if (detail::arch::is_elected_lane()) {
-                detail::arch::store_box(map_, at, box.data, site);
+                Adds ? detail::arch::add_box(map_, at, box.data, site)
+                     : detail::arch::store_box(map_, at, box.data, site);
             }
         }
     }
@@ -125,6 +151,36 @@ class tile_sink {
   private:
     static constexpr bool has_map = detail::may_have_tma && sizeof(T) >= 2 && sizeof(T) <= 4;
     static constexpr index_t box_width = 128 / sizeof(T);
+
+    /// What a warp holds of 16 rows and so many columns.
+    template <index_t Columns>
+    using Part = static_distributed_tensor<
+        T,
+        tile_distribution<tile_distribution_encoding<
+            sequence<>, tuple<sequence<2, 8>, sequence<Columns / 8, 4, 2>>, tuple<sequence<1, 2>>,
+            tuple<sequence<1, 1>>, sequence<2, 1, 2>, sequence<0, 0, 2>>>>;
+
+    /// The swizzle puts the floats of two neighbouring rows into the same banks. So the odd rows
+    /// store their second half first.
+    template <typename Box, typename Values>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void store_in_halves(Box& box, const Values& values,
+                                                                    detail::call_site site) {
+        constexpr index_t width = box_width / 2, size = width / 2;
+        const index_t odd = get_lane_id() / 4 & 1;
+        CK_TILE_UNROLL
+        for (index_t turn = 0; turn < 2; ++turn) {
+            Part<width> half;
+            CK_TILE_UNROLL
+            for (index_t i = 0; i < size; ++i) {
+                const T first = values.thread_buf_.data[i],
+                        second = values.thread_buf_.data[size + i];
+                half.thread_buf_.data[i] = odd == turn ? first : second;
+            }
+            store_tile(make_tile_window(box.window().get_bottom_tensor_view(), half.get_lengths(),
+                                        {0, (odd ^ turn) * width}),
+                       half, {}, {}, site);
+        }
+    }
 
     /// Without a map, neighbouring lanes write neighbouring elements.
     template <typename Box>

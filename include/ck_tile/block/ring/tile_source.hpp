@@ -11,12 +11,13 @@ namespace ck_tile {
 namespace detail {
 
 template <typename Element, typename InTile, tile_access Access>
-struct check_widening : rule {
+struct check_conversion : rule {
     static_assert(std::is_same_v<Element, InTile> ||
+                      (std::is_same_v<Element, fp16_t> && std::is_same_v<InTile, bf16_t>) ||
                       (narrow_float<Element> && sizeof(Element) == 1 && narrow_float<InTile> &&
                        sizeof(InTile) == 2 && Access == tile_access::aligned),
-                  "a tile source converts only from an 8-bit float to fp16 or bf16, and only with "
-                  "tile_access::aligned");
+                  "a tile source converts only from an 8-bit float to fp16 or bf16, with "
+                  "tile_access::aligned, or from fp16 to bf16");
 };
 
 } // namespace detail
@@ -31,12 +32,14 @@ enum class rows_beyond {
 /// Copies of Tile, an lds_tile, read zeros outside the matrix. The matrix lies in the tile's order,
 /// or with EitherOrder in the one that it has at run time. Keep a source in the kernel object, and
 /// use it by reference: TMA reads its tensor map where the launch put it. The matrix's elements
-/// T may be 8-bit floats for a 16-bit tile, which a copy through registers then widens.
+/// T may be 8-bit floats for a 16-bit tile, or fp16 for a tile of bf16. A copy through
+/// registers then converts them.
 template <typename Tile, tile_access Access = tile_access::aligned, bool EitherOrder = false,
           typename T = typename Tile::DataType>
 class tile_source {
-    static_assert(detail::check_widening<T, typename Tile::DataType, Access>::checked);
-    static constexpr bool widens = !std::is_same_v<T, typename Tile::DataType>;
+    static_assert(detail::check_conversion<T, typename Tile::DataType, Access>::checked);
+    static constexpr bool converts = !std::is_same_v<T, typename Tile::DataType>;
+    static constexpr bool widens = converts && sizeof(T) == 1;
     static constexpr bool is_column_major = Tile::kOrder == matrix_order::column_major;
     static_assert(!EitherOrder || !is_column_major,
                   "a tile source of either order fills a row_major lds_tile");
@@ -46,7 +49,7 @@ class tile_source {
     static constexpr tile_access kAccess = Access;
     static constexpr bool kEitherOrder = EitherOrder;
     /// TMA cannot turn a matrix, and wgmma reads only 16-bit elements the other way round.
-    static constexpr bool kSuitsTma = !widens && Access != tile_access::any && sizeof(T) <= 4 &&
+    static constexpr bool kSuitsTma = !converts && Access != tile_access::any && sizeof(T) <= 4 &&
                                       (sizeof(T) == 2 || !is_column_major);
 
     /// Throws std::invalid_argument for a matrix that does not suit Access or the tile's order.
@@ -106,10 +109,10 @@ class tile_source {
     /// Returns a vector that load_vectors has given, as the tile holds it.
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE static detail::dwords<4>
     as_in_tile(detail::dwords<4> loaded) {
-        if constexpr (widens) {
-            const auto bytes = bit_cast<thread_buffer<T, 16>>(loaded);
+        if constexpr (converts) {
+            const auto elements = bit_cast<thread_buffer<T, 16 / sizeof(T)>>(loaded);
             return bit_cast<detail::dwords<4>>(
-                detail::converted<typename Tile::DataType, 8>(bytes.data));
+                detail::converted<typename Tile::DataType, 8>(elements.data));
         } else {
             return loaded;
         }

@@ -93,7 +93,7 @@ class tma_stages_end {
             Source::kSuitsTma &&
                 (!Source::kEitherOrder || sizeof(typename Source::LdsTile::DataType) == 2 ||
                  Source::kAccess == tile_access::tma_only),
-            "TMA cannot read a source that is tile_access::any, that widens, or that may be "
+            "TMA cannot read a source that is tile_access::any, that converts, or that may be "
             "column-major with elements other than 16-bit: use ring_copies::registers");
         if constexpr (produces && Source::kSuitsTma) {
             at.is_shared &= cluster_ > 1;
@@ -190,6 +190,23 @@ class tma_ring_end : public tma_stages_end<typename Layout::Stage, Layout::stage
                                              lds_.boxes.data()[this->warp_], site);
         } else if constexpr (!Produces) {
             sink.store(tile, origin, site);
+        }
+    }
+
+    template <typename T, tile_access Access, typename Tile>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void
+    add([[maybe_unused]] const tile_sink<T, Access>& sink, [[maybe_unused]] const Tile& tile,
+        [[maybe_unused]] tile_origin origin, [[maybe_unused]] call_site site = here()) {
+        using Sink = tile_sink<T, Access>;
+        // The warpgroups lie one above the other, or side by side.
+        constexpr index_t down = Sink::template suits_boxes<Tile, warps>() ? warps : 4;
+        if constexpr (!Produces && Layout::has_boxes && needs_whole_vectors<Access> &&
+                      std::is_same_v<T, float> && std::is_same_v<typename Tile::DataType, float> &&
+                      Sink::template suits_boxes<Tile, down, warps / down>()) {
+            sink.template store_boxes<down, warps / down, true>(
+                tile, origin, this->warp_, lds_.boxes.data()[this->warp_], site);
+        } else if constexpr (!Produces) {
+            sink.add(tile, origin, site);
         }
     }
 

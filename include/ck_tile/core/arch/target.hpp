@@ -33,6 +33,14 @@ inline constexpr bool has_buffer_loads = detail::arch::has_checked_buffers;
 /// Whether a vector must be aligned to its size to move in one instruction, as on NVIDIA.
 inline constexpr bool needs_aligned_vectors = detail::arch::needs_aligned_words;
 
+/// Whether the matrix instructions take subnormal 16-bit inputs for zero, as gfx90a's do. Only
+/// device code knows.
+#if defined(__gfx90a__) || CK_TILE_EMULATED_GFX == 90
+inline constexpr bool flushes_matrix_subnormals = true;
+#else
+inline constexpr bool flushes_matrix_subnormals = false;
+#endif
+
 /// The most blocks that this back end puts into a cluster. Every device that has clusters has room
 /// for a pair.
 inline constexpr index_t cluster_limit = CK_TILE_BACKEND_NVIDIA ? 8 : 1;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ck_tile/core/utility/ptx_operands.hpp"
-#include "ck_tile/emulator/nvidia/faults.hpp"
+#include "ck_tile/emulator/nvidia/instructions.hpp"
 #include "ck_tile/emulator/nvidia/swizzle.hpp"
 
 namespace ck_tile::detail::emulator {
@@ -25,12 +25,14 @@ struct tensor_description {
     }
 };
 
-/// A box of a matrix, and its place in LDS.
+/// A box of a matrix, and its place in LDS. `kind` is what happens to the matrix: a load, a store,
+/// or an atomic addition of floats.
 class tma_box {
   public:
-    tma_box(const ptx::tensor_map& map, ptx::box_origin at, const void* lds, bool stores,
+    tma_box(const ptx::tensor_map& map, ptx::box_origin at, const void* lds, access_kind kind,
             call_site site)
-        : at_(at), lds_(static_cast<char*>(const_cast<void*>(lds))), stores_(stores) {
+        : at_(at), lds_(static_cast<char*>(const_cast<void*>(lds))), kind_(kind),
+          stores_(kind != access_kind::load) {
         std::memcpy(&tensor_, &map, sizeof tensor_);
         if (!tensor_.is_valid()) {
             fault(site, "TMA is given a tensor map that make_tensor_map did not make");
@@ -40,7 +42,10 @@ class tma_box {
             fault(site,
                   "misaligned address: a TMA box starts at a multiple of 16 bytes in its line");
         }
-        if (stores && (at.column < 0 || at.line < 0 || at.batch < 0)) {
+        if (kind == access_kind::atomic && tensor_.element_bytes != sizeof(float)) {
+            fault(site, "TMA adds only to a matrix of floats");
+        }
+        if (stores_ && (at.column < 0 || at.line < 0 || at.batch < 0)) {
             fault(site, "a TMA store cannot start before its matrix");
         }
     }
@@ -56,7 +61,16 @@ class tma_box {
             std::memset(lds_, 0, bytes());
         }
         for_each_chunk([&](char* global, char* lds, std::size_t count) {
-            stores_ ? std::memcpy(global, lds, count) : std::memcpy(lds, global, count);
+            if (kind_ != access_kind::atomic) {
+                stores_ ? std::memcpy(global, lds, count) : std::memcpy(lds, global, count);
+                return;
+            }
+            for (std::size_t i = 0; i < count; i += sizeof(float)) {
+                float value = 0;
+                std::memcpy(&value, lds + i, sizeof value);
+                ptx::atom_add<address_space_enum::global>(value,
+                                                          reinterpret_cast<float*>(global + i));
+            }
         });
     }
 
@@ -65,8 +79,7 @@ class tma_box {
         active_checker->check_bytes(stores_ ? access_kind::load : access_kind::store,
                                     address_space_enum::lds, lds_, bytes(), nullptr, &in_lds);
         for_each_chunk([&](char* global, char* lds, std::size_t count) {
-            access made = checker::access_to(stores_ ? access_kind::store : access_kind::load,
-                                             address_space_enum::global, global, count, lds);
+            access made = checker::access_to(kind_, address_space_enum::global, global, count, lds);
             made.view = reinterpret_cast<std::uintptr_t>(tensor_.data);
             active_checker->check(made, &in_global);
         });
@@ -96,6 +109,7 @@ class tma_box {
     tensor_description tensor_;
     ptx::box_origin at_;
     char* lds_;
+    access_kind kind_;
     bool stores_;
 };
 

@@ -279,13 +279,22 @@ inline void tma_load(void* to, const tensor_map& from, box_origin at, std::uint6
     const emulator::emulator_code guard;
     emulator::require_map_in_place(&from, site);
     emulator::require_own_rank(to_pair ? 1 : 0, site);
-    emulator::mbarrier_table::of_block().load(barrier, {from, at, to, false, site}, site);
+    emulator::mbarrier_table::of_block().load(
+        barrier, {from, at, to, emulator::access_kind::load, site}, site);
 }
 inline void tma_store_and_commit(const tensor_map& to, box_origin at, const void* from,
                                  call_site site) {
     const emulator::emulator_code guard;
     emulator::require_map_in_place(&to, site);
-    emulator::store_queues::of_block().start({to, at, from, true, site}, site);
+    emulator::store_queues::of_block().start({to, at, from, emulator::access_kind::store, site},
+                                             site);
+}
+inline void tma_add_and_commit(const tensor_map& to, box_origin at, const void* from,
+                               call_site site) {
+    const emulator::emulator_code guard;
+    emulator::require_map_in_place(&to, site);
+    emulator::store_queues::of_block().start({to, at, from, emulator::access_kind::atomic, site},
+                                             site);
 }
 template <index_t Pending>
 void bulk_wait_group_read() {

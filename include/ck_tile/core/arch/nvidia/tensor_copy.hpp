@@ -90,6 +90,12 @@ CK_TILE_DEVICE void store_box(const tensor_map& to, box_origin at, const void* f
     ptx::tma_store_and_commit(to, at, from, site);
 }
 
+/// Adds a box of floats. The two waits below count it as a stored one.
+CK_TILE_DEVICE void add_box(const tensor_map& to, box_origin at, const void* from,
+                            call_site site = here()) {
+    ptx::tma_add_and_commit(to, at, from, site);
+}
+
 /// Waits until the engine has read all but this thread's latest Pending boxes out of LDS.
 template <index_t Pending>
 CK_TILE_DEVICE void wait_for_stored_boxes() {

@@ -32,9 +32,10 @@ CK_TILE_HOST bool encode_tensor_map(tensor_map& map, const void* data, std::uint
         return reinterpret_cast<decltype(&cuTensorMapEncodeTiled)>(function);
     }();
     const std::uint32_t box[] = {box_bytes / element_bytes, box_lines, 1}, steps[] = {1, 1, 1};
+    // Only an addition looks at the type. A copy moves the bits as they are.
     const auto type = element_bytes == 1   ? CU_TENSOR_MAP_DATA_TYPE_UINT8
                       : element_bytes == 2 ? CU_TENSOR_MAP_DATA_TYPE_UINT16
-                                           : CU_TENSOR_MAP_DATA_TYPE_UINT32;
+                                           : CU_TENSOR_MAP_DATA_TYPE_FLOAT32;
     const auto swizzle = box_bytes == 32   ? CU_TENSOR_MAP_SWIZZLE_32B
                          : box_bytes == 64 ? CU_TENSOR_MAP_SWIZZLE_64B
                                            : CU_TENSOR_MAP_SWIZZLE_128B;
@@ -125,6 +126,14 @@ CK_TILE_DEVICE void tma_store_and_commit(const tensor_map& to, box_origin at, co
                                          call_site) {
     CK_TILE_DETAIL_PTX90(
         "cp.async.bulk.tensor.3d.global.shared::cta.bulk_group [%0, {%1, %2, %3}], [%4];"
+        "cp.async.bulk.commit_group;" : : "l"(&to),
+        "r"(at.column), "r"(at.line), "r"(at.batch), "r"(lds_address(from)) : "memory");
+}
+/// The same, but it adds a box of floats, each of them atomically.
+CK_TILE_DEVICE void tma_add_and_commit(const tensor_map& to, box_origin at, const void* from,
+                                       call_site) {
+    CK_TILE_DETAIL_PTX90(
+        "cp.reduce.async.bulk.tensor.3d.global.shared::cta.add.bulk_group [%0, {%1, %2, %3}], [%4];"
         "cp.async.bulk.commit_group;" : : "l"(&to),
         "r"(at.column), "r"(at.line), "r"(at.batch), "r"(lds_address(from)) : "memory");
 }
