@@ -24,9 +24,9 @@ class reference_attention {
     struct result {
         std::vector<double> output;
         double lse;
-        /// For each key of the sequence: its score after the softcap, its share of the softmax, and
-        /// what dropout multiplies that by.
-        std::vector<double> capped, shares, dropout;
+        /// For each key of the sequence: the derivative of its score by the product of Q and K, its
+        /// share of the softmax, and what dropout multiplies that by.
+        std::vector<double> derivatives, shares, dropout;
     };
 
     explicit reference_attention(const attention_args<T, F>& args) : a_(args) {
@@ -83,7 +83,7 @@ class reference_attention {
         const double sink = a_.sinks != nullptr ? a_.sinks[head] : -HUGE_VAL;
         double top = sink;
         for (index_t key = 0; key < keys; ++key) {
-            r.shares[key] = score({batch, head, query, key}, r.capped[key]);
+            r.shares[key] = score({batch, head, query, key}, r.derivatives[key]);
             top = std::fmax(top, r.shares[key]);
         }
         top = top == -HUGE_VAL ? 0 : top;
@@ -134,7 +134,7 @@ class reference_attention {
         return {start(batch), std::clamp<long_index_t>(start(batch + 1) - start(batch), 0, most)};
     }
 
-    double score(attention_position at, double& capped) const {
+    double score(attention_position at, double& derivative) const {
         const long_index_t shift = a_.mask.alignment == mask_alignment::top_left
                                        ? 0
                                        : keys_of(at.batch).count - queries_of(at.batch).count;
@@ -150,7 +150,12 @@ class reference_attention {
             s += double{type_convert<float>(q[d])} * type_convert<float>(k[d]);
         }
         s = rounded(s * a_.scale.value_or(1));
-        capped = s = a_.softcap > 0 ? rounded(a_.softcap * std::tanh(s / a_.softcap)) : s;
+        derivative = a_.scale.value_or(1);
+        if (a_.softcap > 0) {
+            const double t = std::tanh(s / a_.softcap);
+            derivative *= 1 - t * t;
+            s = rounded(a_.softcap * t);
+        }
         if (a_.alibi_slopes != nullptr) {
             const double slope = a_.alibi_slopes[at.batch * a_.alibi_batch_stride + at.head];
             s = rounded(s - slope * static_cast<double>(std::abs(ahead)));
@@ -161,6 +166,9 @@ class reference_attention {
                                 b.data[at.batch * or_dense(b.batch_stride, a_.heads * matrix) +
                                        at.head * or_dense(b.head_stride, matrix) +
                                        at.query * or_dense(b.query_stride, a_.keys) + at.key]));
+        }
+        if constexpr (requires { a_.score.derivative(0.0F, at); }) {
+            derivative *= a_.score.derivative(static_cast<float>(s), at);
         }
         if constexpr (!std::is_same_v<F, keep_score>) {
             s = rounded(a_.score(static_cast<float>(s), at));

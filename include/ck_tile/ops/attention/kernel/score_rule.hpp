@@ -26,10 +26,12 @@ struct score_rule {
     /// The scale that is left for the softmax.
     CK_TILE_HOST_DEVICE float softmax_scale() const { return changes_scores ? 1 : scale; }
 
-    /// Query i stands at key i + shift.
-    template <typename Tile, typename Place>
+    /// Query i stands at key i + shift. The backward pass adds a tile of `gradients`, which is
+    /// multiplied by the derivatives of the softcap and the functor.
+    template <typename Tile, typename Place, typename... Gradients>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void apply(Tile& scores, multi_index<2> origin,
-                                                   const Place& place, index_t shift) const {
+                                                   const Place& place, index_t shift,
+                                                   Gradients&... gradients) const {
         if (!has_functor && !changes_scores) {
             return;
         }
@@ -40,7 +42,13 @@ struct score_rule {
         };
         if (softcap > 0) {
             const float inner = scale / softcap;
-            tile_elementwise_inout([&](float& s) { s = softcap * fast_tanh(s * inner); }, scores);
+            tile_elementwise_inout(
+                [&](float& s, auto&... gradient) {
+                    const float t = fast_tanh(s * inner);
+                    s = softcap * t;
+                    ((gradient *= 1 - t * t), ...);
+                },
+                scores, gradients...);
         } else {
             tile_elementwise_inout([&](float& s) { s *= scale; }, scores);
         }
@@ -59,8 +67,25 @@ struct score_rule {
             });
         }
         if constexpr (has_functor) {
+            (apply_derivative(scores, origin, place, gradients), ...);
             pass(functor);
         }
+    }
+
+    template <typename Tile, typename Place>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void apply_derivative(Tile scores, multi_index<2> origin,
+                                                              const Place& place,
+                                                              Tile& gradients) const {
+        static_assert(
+            requires { functor.derivative(0.0F, attention_position{}); },
+            "attention_backward needs the score functor to have a member `float "
+            "derivative(float score, attention_position) const`");
+        map_positions(scores, origin,
+                      [&](float score, index_t row, index_t column) CK_TILE_FORCE_INLINE {
+                          return functor.derivative(score, place(row, column));
+                      });
+        tile_elementwise_inout([](float& gradient, float slope) { gradient *= slope; }, gradients,
+                               scores);
     }
 };
 
