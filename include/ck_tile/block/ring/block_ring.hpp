@@ -72,9 +72,9 @@ struct block_ring {
     static constexpr bool has_boxes = beside_boxes >= max(MinStages, 2);
     static constexpr index_t tma_stages = has_boxes ? beside_boxes : stages_beside(other_bytes);
     using TmaLayout = detail::tma_layout<Stage, tma_stages, Threads, Residents, has_boxes>;
-    struct plain_stages {
+    /// With an empty member that is [[no_unique_address]], nvcc 13.0 would declare twice the LDS.
+    struct plain_stages : Residents {
         Stage at[MinStages];
-        [[no_unique_address]] Residents residents;
     };
     static constexpr bool is_static = sizeof(plain_stages) + ReservedBytes <= get_smem_capacity();
 
@@ -115,8 +115,8 @@ struct block_ring {
             detail::run_tma_ring<TmaLayout>(kernel);
         } else {
             wait_for_earlier_kernels();
-            detail::ring_with_residents<Stage, MinStages, Threads, Residents> ring(
-                stages().at, stages().residents);
+            detail::ring_with_residents<Stage, MinStages, Threads, Residents> ring(stages().at,
+                                                                                   stages());
             kernel(ring);
         }
     }
