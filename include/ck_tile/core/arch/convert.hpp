@@ -4,20 +4,13 @@
 #include "ck_tile/core/container/thread_buffer.hpp"
 #include "ck_tile/core/numeric/type_convert.hpp"
 
-#if !CK_TILE_DETAIL_NVIDIA_LAYER
+#if CK_TILE_DETAIL_NVIDIA_LAYER
+#include "ck_tile/core/arch/nvidia/conversions.hpp"
+#else
 #include "ck_tile/core/arch/amd/conversions.hpp"
 #endif
 
 namespace ck_tile::detail {
-
-#if CK_TILE_DETAIL_NVIDIA_LAYER
-namespace arch {
-template <typename To, typename From>
-concept converts_in_fours = false;
-template <typename To, typename From>
-CK_TILE_DEVICE_EXTERN void convert_four(To*, const From*);
-} // namespace arch
-#endif
 
 template <typename To, typename From>
 concept widens_bf16 = std::is_same_v<To, float> && std::is_same_v<From, bf16_t>;

@@ -50,11 +50,14 @@ struct hardware_codec<bf16_format> {
             asm("cvt.rn.satfinite." PTX_PAIR ".f32 %0, %1, %2;" : "=h"(pair) : "f"(0.0f), "f"(x)); \
             return static_cast<std::uint8_t>(pair);                                                \
         }                                                                                          \
-        CK_TILE_DEVICE static float decode(std::uint8_t code) {                                    \
-            const std::uint16_t pair = code;                                                       \
+        CK_TILE_DEVICE static std::uint32_t as_halves(std::uint16_t pair) {                        \
             std::uint32_t halves;                                                                  \
             asm("cvt.rn.f16x2." PTX_PAIR " %0, %1;" : "=r"(halves) : "h"(pair));                   \
-            return hardware_codec<fp16_format>::decode(static_cast<std::uint16_t>(halves));        \
+            return halves;                                                                         \
+        }                                                                                          \
+        CK_TILE_DEVICE static float decode(std::uint8_t code) {                                    \
+            const auto half = static_cast<std::uint16_t>(as_halves(code));                         \
+            return hardware_codec<fp16_format>::decode(half);                                      \
         }                                                                                          \
     };
 CK_TILE_DETAIL_FLOAT8_CODEC(e4m3_ocp_format, "e4m3x2")

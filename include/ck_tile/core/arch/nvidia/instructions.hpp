@@ -103,9 +103,11 @@ CK_TILE_DEVICE std::size_t global_address(const void* pointer) {
 /// Emits nothing: it hides from the compiler how a global address was made.
 template <typename T>
 CK_TILE_DEVICE T* opaque_global(T* address) {
-    asm volatile("" : "+l"(address));
-    __builtin_assume(__isGlobal(address));
-    return address;
+    // nvcc 13.0 crashes if the operand points to a struct of one byte.
+    const void* untyped = address;
+    asm volatile("" : "+l"(untyped));
+    __builtin_assume(__isGlobal(untyped));
+    return static_cast<T*>(const_cast<void*>(untyped));
 }
 CK_TILE_DEVICE void prefetch_l2(const void* address) {
     asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
