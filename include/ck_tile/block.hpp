@@ -15,6 +15,7 @@
 #include "ck_tile/block/reduce/block_reduce2d.hpp"
 #include "ck_tile/block/reduce/group_reduce.hpp"
 #include "ck_tile/block/reduce/reduce_tile.hpp"
+#include "ck_tile/block/ring/gathered_copy.hpp"
 #include "ck_tile/block/ring/main_loop.hpp"
 #include "ck_tile/block/run/flat_run.hpp"
 #include "ck_tile/block/tile_scheduler.hpp"

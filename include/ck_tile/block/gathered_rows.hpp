@@ -44,9 +44,25 @@ struct gathered_rows {
     }
 };
 
+/// Describes a matrix in global memory by a function of your own, for rows that no one table or
+/// stride gives. Row r starts at `data + offset_of(r)`, and is absent if that offset is negative.
+/// Each row starts at a multiple of 8 elements or 16 bytes, whichever is less, and `columns` is a
+/// multiple of the same. A GPU takes your word for that, and the emulator checks it.
+template <typename T, typename OffsetOf>
+struct located_rows {
+    T* data;
+    index_t columns;
+    OffsetOf offset_of;
+};
+/// Returns a located_rows.
+template <typename T, typename OffsetOf>
+CK_TILE_DEVICE located_rows<T, OffsetOf> locate_rows(T* data, index_t columns, OffsetOf offset_of) {
+    return {data, columns, offset_of};
+}
+
 /// A window on gathered rows, from make_gathered_window. It keeps the 64-bit offset of each of the
 /// thread's rows, so that loads and moves along the rows do not read the table again.
-template <typename T, typename Distribution>
+template <typename T, typename Distribution, bool IsAligned = false>
 class gathered_window {
     using Encoding = typename Distribution::DstrEncode;
     static_assert(detail::check_dimensions<Encoding::NDimX, 2>::checked);
@@ -55,10 +71,9 @@ class gathered_window {
     using DataType = remove_cv_t<T>;
     using Tile = static_distributed_tensor<DataType, Distribution>;
 
-    template <typename Entry>
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE gathered_window(const gathered_rows<T, Entry>& matrix,
-                                                        const multi_index<2>& origin,
-                                                        detail::call_site site)
+    template <typename Matrix>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE
+    gathered_window(const Matrix& matrix, const multi_index<2>& origin, detail::call_site site)
         : data_(matrix.data), columns_(matrix.columns) {
         CK_TILE_DETAIL_OBSERVE(observe_partition(detail::table_of<Encoding>, true));
         const multi_index<2> first = origin + Distribution{}.calculate_index();
@@ -66,9 +81,14 @@ class gathered_window {
         static_for<0, Plan::num_pieces, 1>{}([&](auto nth) CK_TILE_FORCE_INLINE {
             using At = piece<decltype(nth)::value>;
             if constexpr (At::first_in_row == decltype(nth)::value) {
-                const long_index_t row = matrix.stored_row(first[0] + At::row, site);
-                is_present_[At::first_in_row] = row >= 0;
-                offsets_[At::first_in_row] = row >= 0 ? row * matrix.row_stride : 0;
+                if constexpr (IsAligned) {
+                    offsets_[At::first_in_row] = matrix.offset_of(first[0] + At::row);
+                    is_present_[At::first_in_row] = offsets_[At::first_in_row] >= 0;
+                } else {
+                    const long_index_t row = matrix.stored_row(first[0] + At::row, site);
+                    is_present_[At::first_in_row] = row >= 0;
+                    offsets_[At::first_in_row] = row >= 0 ? row * matrix.row_stride : 0;
+                }
             }
         });
     }
@@ -81,8 +101,15 @@ class gathered_window {
         packed_vector<DataType, width> loaded[Plan::num_pieces];
         static_for<0, Plan::num_pieces, 1>{}([&](auto nth) CK_TILE_FORCE_INLINE {
             using At = piece<decltype(nth)::value>;
-            loaded[decltype(nth)::value] =
-                run(At::first_in_row).template load<width>(column_ + At::column, site);
+            auto& vector = loaded[decltype(nth)::value];
+            const index_t at = column_ + At::column;
+            if constexpr (!IsAligned) {
+                vector = run(At::first_in_row).template load<width>(at, site);
+            } else if (has_vector(At::first_in_row, at)) {
+                vector = run(At::first_in_row).template load_aligned<width>(at, site);
+            } else {
+                vector = {};
+            }
         });
         Tile tile;
         static_for<0, Plan::num_pieces, 1>{}([&](auto nth) CK_TILE_FORCE_INLINE {
@@ -109,14 +136,20 @@ class gathered_window {
             for (index_t k = 0; k < width; ++k) {
                 elements.data[k] = tile.thread_buf_.data[At::slot + k * Plan::slot_step];
             }
-            run(At::first_in_row).store(column_ + At::column, elements, site);
+            const index_t at = column_ + At::column;
+            if constexpr (!IsAligned) {
+                run(At::first_in_row).store(at, elements, site);
+            } else if (has_vector(At::first_in_row, at)) {
+                run(At::first_in_row).store_aligned(at, elements, site);
+            }
         });
     }
 
   private:
     /// The thread's instructions are those for a row-major matrix with vectors of 16 bytes.
+    static constexpr index_t widest = IsAligned && sizeof(T) == 1 ? 8 : 16 / sizeof(T);
     using RowMajor = decltype(make_naive_tensor_descriptor_packed(make_tuple(index_t{}, index_t{}),
-                                                                  number<16 / sizeof(T)>{}));
+                                                                  number<widest>{}));
     using Plan = detail::access_plan<Encoding, RowMajor, sizeof(T)>;
     static constexpr index_t width = Plan::width;
 
@@ -138,6 +171,9 @@ class gathered_window {
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE ragged_run<T> run(index_t k) const {
         return {data_ + offsets_[k], is_present_[k] ? columns_ : 0};
     }
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE bool has_vector(index_t k, index_t at) const {
+        return is_present_[k] && detail::is_below(at, columns_);
+    }
 
     T* data_;
     index_t columns_, column_ = 0;
@@ -157,17 +193,29 @@ make_gathered_window(const gathered_rows<T, Entry>& matrix, const multi_index<2>
     return {matrix, origin, site};
 }
 
+/// The same for located rows, at a column that is aligned as they are. It calls `offset_of` once
+/// for each of the thread's rows. Its accesses need no path for a misaligned vector.
+template <typename T, typename OffsetOf, typename Encoding>
+CK_TILE_DEVICE CK_TILE_FORCE_INLINE gathered_window<T, tile_distribution<Encoding>, true>
+make_gathered_window(const located_rows<T, OffsetOf>& matrix, const multi_index<2>& origin,
+                     tile_distribution<Encoding> /*layout*/,
+                     detail::call_site site = detail::here()) {
+    return {matrix, origin, site};
+}
+
 /// Returns window.load().
-template <typename T, typename Distribution>
-CK_TILE_DEVICE CK_TILE_FORCE_INLINE auto load_tile(const gathered_window<T, Distribution>& window,
-                                                   detail::call_site site = detail::here()) {
+template <typename T, typename Distribution, bool IsAligned>
+CK_TILE_DEVICE CK_TILE_FORCE_INLINE auto
+load_tile(const gathered_window<T, Distribution, IsAligned>& window,
+          detail::call_site site = detail::here()) {
     return window.load(site);
 }
 /// Calls window.store(tile).
-template <typename T, typename Distribution, typename U, typename Other>
-CK_TILE_DEVICE CK_TILE_FORCE_INLINE void store_tile(const gathered_window<T, Distribution>& window,
-                                                    const static_distributed_tensor<U, Other>& tile,
-                                                    detail::call_site site = detail::here()) {
+template <typename T, typename Distribution, bool IsAligned, typename U, typename Other>
+CK_TILE_DEVICE CK_TILE_FORCE_INLINE void
+store_tile(const gathered_window<T, Distribution, IsAligned>& window,
+           const static_distributed_tensor<U, Other>& tile,
+           detail::call_site site = detail::here()) {
     if constexpr (detail::check_transfer<U, typename Other::DstrEncode, remove_cv_t<T>,
                                          typename Distribution::DstrEncode>::holds) {
         window.store(tile, site);

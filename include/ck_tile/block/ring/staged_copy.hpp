@@ -47,6 +47,13 @@ class copy_units {
             turned ? place<may_turn>(own) : place<false>(own), site);
     }
 
+    /// For a source that finds its own lines, and lies in the tile's order: the lines of a unit,
+    /// and the first of them with the unit's place in it.
+    static constexpr index_t kLines = lines;
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static multi_index<2> corner_of(std::uint32_t own) {
+        return place<may_turn>(own);
+    }
+
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void
     store(Tile& tile, bool turned, const copy_unit& loaded, std::uint32_t own, call_site site) {
         copy_unit unit;
