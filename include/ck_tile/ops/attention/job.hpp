@@ -24,7 +24,34 @@ struct head_tensor {
     CK_TILE_HOST ragged_layout layout(index_t tile_rows) const {
         return {tile_rows, batch, heads, rows};
     }
+    CK_TILE_DEVICE long_index_t offset(index_t batch_number, index_t head, index_t row) const {
+        return batch_number * batch.stride + head * heads.stride + row * rows.stride;
+    }
 };
+
+/// Checks a tensor of these lengths, and fills in its dense strides.
+template <typename U>
+CK_TILE_HOST head_tensor<U> resolved(const argument_checker& check, const char* name,
+                                     const attention_tensor<U>& x, long_index_t batch,
+                                     long_index_t rows, long_index_t heads, long_index_t columns) {
+    check.count_elements(name, {batch, rows, heads, columns}, sizeof(U));
+    const auto dimension = [&](long_index_t length, long_index_t stride, long_index_t dense) {
+        const long_index_t used = stride == -1 || length <= 1 ? dense : stride;
+        check.require(used >= 0, name, " has a negative stride");
+        check.require(used * sizeof(U) % 16 == 0, name,
+                      " must have strides that are multiples of 16 bytes");
+        return ragged_layout::dimension{length, used};
+    };
+    const long_index_t row = max(heads, 1) * columns;
+    const head_tensor<U> tensor{x.data, dimension(batch, x.batch_stride, rows * row),
+                                dimension(heads, x.head_stride, columns),
+                                dimension(rows, x.row_stride, row), static_cast<index_t>(columns)};
+    check.require(reinterpret_cast<std::uintptr_t>(x.data) % 16 == 0, name,
+                  " must start at a multiple of 16 bytes");
+    check.require(tensor.rows.stride >= columns && tensor.rows.stride <= 1 << 22, name,
+                  " must have a row_stride from its head size up to 2^22");
+    return tensor;
+}
 
 /// What every attention kernel needs beside the tensors.
 template <typename T, typename F>
@@ -48,6 +75,11 @@ struct attention_rules {
     }
 };
 
+/// The shape of K and V if they are a pool of pages, whose batch dimension then counts pages.
+struct key_pages {
+    long_index_t pages, page_size;
+};
+
 /// Checks all that the operators share, but for the tensors' overlap, which `require_apart` checks.
 template <typename T, typename F, typename KV = T>
 class attention_job {
@@ -57,14 +89,15 @@ class attention_job {
   public:
     argument_checker check;
     attention_rules<T, F> rules;
+    std::optional<key_pages> paging;
     head_tensor<const T> q;
     head_tensor<const KV> k, v;
     head_tensor<T> o;
 
-    CK_TILE_HOST attention_job(const char* name, const Args& a)
-        : check(name), rules(checked_rules(a)), q(like_queries("q", a.q, a.head_size)),
-          k(like_keys("k", a.k, a.head_size)), v(like_keys("v", a.v, v_head_size(a))),
-          o(like_queries("o", a.o, v_head_size(a))) {}
+    CK_TILE_HOST attention_job(const char* name, const Args& a, std::optional<key_pages> pages = {})
+        : check(name), rules(checked_rules(a)), paging(pages),
+          q(like_queries("q", a.q, a.head_size)), k(like_keys("k", a.k, a.head_size)),
+          v(like_keys("v", a.v, v_head_size(a))), o(like_queries("o", a.o, v_head_size(a))) {}
 
     CK_TILE_HOST bool has_queries() const {
         return rules.lse_count() > 0 && rules.batch > 0 && rules.queries.longest > 0;
@@ -74,12 +107,15 @@ class attention_job {
     template <typename U>
     CK_TILE_HOST head_tensor<U> like_queries(const char* name, const attention_tensor<U>& x,
                                              long_index_t columns) const {
-        return resolved(name, x, rules.queries, rules.heads, columns);
+        return resolved(check, name, x, tensors_of(rules.queries), rules.queries.rows, rules.heads,
+                        columns);
     }
     template <typename U>
     CK_TILE_HOST head_tensor<U> like_keys(const char* name, const attention_tensor<U>& x,
                                           long_index_t columns) const {
-        return resolved(name, x, rules.keys, rules.heads / rules.group, columns);
+        return resolved(check, name, x, paging ? paging->pages : tensors_of(rules.keys),
+                        paging ? paging->page_size : rules.keys.rows, rules.heads / rules.group,
+                        columns);
     }
 
     /// Checks the inputs together with the operator's `others`.
@@ -190,29 +226,8 @@ class attention_job {
                 a.alibi_batch_stride, bias,  a.score};
     }
 
-    template <typename U>
-    CK_TILE_HOST head_tensor<U> resolved(const char* name, const attention_tensor<U>& x,
-                                         const sequence_rows& rows, long_index_t heads,
-                                         long_index_t columns) const {
-        const long_index_t batch = rows.starts != nullptr ? 1 : rules.batch;
-        check.count_elements(name, {batch, rows.rows, heads, columns}, sizeof(U));
-        const auto dimension = [&](long_index_t length, long_index_t stride, long_index_t dense) {
-            const long_index_t used = stride == -1 || length <= 1 ? dense : stride;
-            check.require(used >= 0, name, " has a negative stride");
-            check.require(used * sizeof(U) % 16 == 0, name,
-                          " must have strides that are multiples of 16 bytes");
-            return ragged_layout::dimension{length, used};
-        };
-        const long_index_t row = max(heads, 1) * columns;
-        const head_tensor<U> tensor{x.data, dimension(batch, x.batch_stride, rows.rows * row),
-                                    dimension(heads, x.head_stride, columns),
-                                    dimension(rows.rows, x.row_stride, row),
-                                    static_cast<index_t>(columns)};
-        check.require(reinterpret_cast<std::uintptr_t>(x.data) % 16 == 0, name,
-                      " must start at a multiple of 16 bytes");
-        check.require(tensor.rows.stride >= columns && tensor.rows.stride <= 1 << 22, name,
-                      " must have a row_stride from its head size up to 2^22");
-        return tensor;
+    CK_TILE_HOST long_index_t tensors_of(const sequence_rows& rows) const {
+        return rows.starts != nullptr ? 1 : rules.batch;
     }
 };
 
