@@ -51,10 +51,11 @@ class online_softmax {
                                                    detail::call_site site = detail::here()) {
         const float factor = scale_ * log2_of_e;
         auto offsets = tile_elementwise_in([&](float peak) { return peak * factor; }, peaks_);
-        has_moved_ = is_first_ || warp_any(passes_limit(scores), site);
-        is_first_ = false;
+        Rows greatest = make_per_row(scores, -0.0F);
+        take_greatest(greatest, scores, greater_bits{});
+        has_moved_ = warp_any(passes_limit(greatest), site);
         if (has_moved_) {
-            move_peaks(scores, offsets, site);
+            move_peaks(scores, maxima_of(scores, greatest, site), offsets, site);
         }
         map_rows(
             scores,
@@ -102,33 +103,48 @@ class online_softmax {
     }
 
     /// Floats order as their bits do if one of them is not negative, and both chip families take
-    /// the greatest of three integers in one instruction. A negative limit is always passed.
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE bool passes_limit(const Scores& scores) const {
-        const auto greater = [](float a, float b) {
+    /// the greatest of three integers in one instruction. -0 is the least.
+    struct greater_bits {
+        CK_TILE_DEVICE float operator()(float a, float b) const {
             return bit_cast<float>(max(bit_cast<index_t>(a), bit_cast<index_t>(b)));
-        };
-        Rows greatest{};
-        take_greatest(greatest, scores, greater);
+        }
+    };
+
+    /// A negative limit is always passed.
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE bool passes_limit(const Rows& greatest) const {
         bool passes = false;
-        tile_elementwise_inout([&](float score, float limit) { passes |= score > limit; }, greatest,
-                               limits_);
+        tile_elementwise_inout(
+            [&](float score, float limit) { passes |= greater_bits{}(score, 0) > limit; }, greatest,
+            limits_);
         return passes;
     }
 
-    /// Makes each peak its row's maximum.
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void move_peaks(Scores& scores, Rows& offsets,
-                                                        detail::call_site site) {
-        const float factor = scale_ * log2_of_e;
-        Rows maxima = peaks_;
-        take_greatest(maxima, scores, ReduceOp::FastMax{});
-        join_partials(maxima, ReduceOp::FastMax{}, {}, site);
+    /// Returns each row's maximum. It is what greater_bits has found, unless that is negative.
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static Rows maxima_of(const Scores& scores, Rows greatest,
+                                                              detail::call_site site) {
+        join_partials(greatest, greater_bits{}, {}, site);
+        bool is_negative = false;
+        tile_elementwise_inout([&](float score) { is_negative |= bit_cast<index_t>(score) < 0; },
+                               greatest);
+        if (warp_any(is_negative, site)) {
+            set_tile(greatest, -numeric<float>::infinity());
+            take_greatest(greatest, scores, ReduceOp::FastMax{});
+            join_partials(greatest, ReduceOp::FastMax{}, {}, site);
+        }
+        return greatest;
+    }
 
+    /// Makes each peak the greatest score of its row so far.
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void move_peaks(Scores& scores, const Rows& maxima,
+                                                        Rows& offsets, detail::call_site site) {
+        const float factor = scale_ * log2_of_e;
         // A peak that is too large to round as an offset is subtracted from the scores first.
         Rows subtracted;
         bool subtracts = false;
         tile_elementwise_inout(
             [&](float maximum, float& peak, float& shrink, float& sum, float& limit, float& offset,
                 float& first) {
+                maximum = max(maximum, peak);
                 const float base = maximum == -numeric<float>::infinity() ? 0 : maximum;
                 const bool is_large = __builtin_fabsf(base * factor) > largest_offset;
                 shrink = fast_exp2((peak - base) * factor);
@@ -149,7 +165,7 @@ class online_softmax {
     Rows peaks_, limits_;
     Rows sums_{}; ///< Each lane's own part.
     Rows shrinks_{};
-    bool is_first_ = true, has_moved_ = false;
+    bool has_moved_ = false;
 };
 
 } // namespace ck_tile

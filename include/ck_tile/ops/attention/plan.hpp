@@ -26,21 +26,23 @@ CK_TILE_HOST auto with_head_sizes(index_t d, index_t dv, const Call& f) {
                                               : f(number<192>{}, number<192>{});
 }
 
-/// Estimates the forward pass's time with a tile of tuning.hpp, from a sequence of the mean length
-/// and the keys that its middle queries see.
+/// Estimates the forward pass's time with a tile of tuning.hpp, from a few of the tiles of a
+/// sequence of the mean length.
 template <typename Shape, typename T, typename F>
 CK_TILE_HOST double forward_time(const attention_rules<T, F>& rules, index_t blocks) {
     const auto mean = [&](const sequence_rows& rows) {
         return rows.starts != nullptr ? min(rows.rows / rules.batch, rows.longest) : rows.longest;
     };
     const index_t queries = max(mean(rules.queries), 1), keys = mean(rules.keys);
-    const index_t rows = min(queries, index_t{Shape::kQueries}), first = (queries - rows) / 2;
+    const index_t tiles = integer_divide_ceil(queries, Shape::kQueries), samples = min(tiles, 8);
     const key_window window = rules.mask.of(queries, keys);
-    const index_t seen = clamp(window.end_key(first + rows - 1), 0, keys) - window.first_key(first);
-    const double tiles =
-        1.0 * rules.batch * rules.heads * integer_divide_ceil(queries, Shape::kQueries);
-    const index_t steps = integer_divide_ceil(max(seen, 1), Shape::kKeys);
-    return __builtin_ceil(tiles / blocks) * (Shape::kTileTime + steps * Shape::kStepTime);
+    double steps = 0;
+    for (index_t i = 0; i < samples; ++i) {
+        const index_t row = queries - ((2 * i + 1) * tiles / (2 * samples) + 1) * Shape::kQueries;
+        steps += window.steps_of<Shape::kQueries, Shape::kKeys>(row, keys).count;
+    }
+    return __builtin_ceil(1.0 * rules.batch * rules.heads * tiles / blocks) *
+           (Shape::kTileTime + steps / samples * Shape::kStepTime);
 }
 
 } // namespace ck_tile::attention_impl

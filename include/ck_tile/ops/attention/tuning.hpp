@@ -5,7 +5,7 @@
 
 namespace ck_tile::attention_impl::tuning {
 
-/// A warpgroup takes 64 queries. With two stages of queries, a tile's arrive during the tile
+/// A warpgroup takes 64 queries. With more stages of queries, a tile's arrive during the tiles
 /// before.
 template <index_t D, index_t Dv, index_t Queries, index_t Keys>
 struct hopper_tile {
@@ -13,7 +13,7 @@ struct hopper_tile {
     static constexpr index_t kStoredD = integer_least_multiple(D, 64);
     static constexpr index_t kStoredDv = integer_least_multiple(Dv, 64);
     static constexpr index_t kQueries = Queries, kKeys = Keys, kThreads = 2 * Queries;
-    static constexpr index_t kQueryStages = D <= 192 ? 2 : 1;
+    static constexpr index_t kQueryStages = D == 64 ? 3 : D <= 192 ? 2 : 1;
     static constexpr const char* kName = Queries > 128 ? "hopper, 192 queries"
                                          : Keys > 128  ? "hopper, 208 keys"
                                                        : "hopper";

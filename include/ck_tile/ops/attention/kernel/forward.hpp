@@ -54,10 +54,10 @@ struct forward_pass {
             return false;
         }
         tile.keys = rules.keys.of(tile.batch);
-        const key_window window = window_of(tile);
-        const index_t end = clamp(window.end_key(tile.row + kQueries - 1), 0, tile.keys.count);
-        tile.steps = (max(end - window.first_key(max(tile.row, 0)), 1) + kKeys - 1) / kKeys;
-        tile.first_key = end - tile.steps * kKeys;
+        const auto steps =
+            window_of(tile).template steps_of<kQueries, kKeys>(tile.row, tile.keys.count);
+        tile.first_key = steps.first_key;
+        tile.steps = steps.count;
         return true;
     }
 

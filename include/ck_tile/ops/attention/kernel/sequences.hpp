@@ -48,6 +48,18 @@ struct key_window {
     }
     /// May lie on either side of the keys that exist.
     CK_TILE_HOST_DEVICE index_t end_key(index_t query) const { return query + shift + right + 1; }
+
+    struct key_steps {
+        index_t first_key, count;
+    };
+    /// The steps of Keys that cover what the Queries from `row` on see, among `keys` keys. They end
+    /// with the last key that is seen, and there is at least one.
+    template <index_t Queries, index_t Keys>
+    CK_TILE_HOST_DEVICE key_steps steps_of(index_t row, index_t keys) const {
+        const index_t end = clamp(end_key(row + Queries - 1), 0, keys);
+        const index_t count = (max(end - first_key(max(row, 0)), 1) + Keys - 1) / Keys;
+        return {end - count * Keys, count};
+    }
 };
 
 struct mask_rule {
