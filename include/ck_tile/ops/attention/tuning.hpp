@@ -43,11 +43,15 @@ constexpr auto hopper_forward() {
 }
 
 /// A stage takes at most 32 KiB, so that two blocks fit AMD's LDS. Up to a head size of 128 their
-/// registers fit too, which gives two waves per SIMD.
+/// registers fit too, which gives two waves per SIMD. Keys in rows of whole 128-byte panels are
+/// stored without bank conflicts. WMMA's operands leave room for fewer keys.
 template <index_t D, index_t Dv>
 struct portable_forward {
-    static constexpr index_t kD = D, kDv = Dv, kStoredD = D, kStoredDv = Dv;
-    static constexpr index_t kQueries = 128, kKeys = D <= 128 ? 64 : 32, kThreads = 256;
+    static constexpr index_t kD = D, kDv = Dv, kStoredD = integer_least_multiple(D, 64),
+                             kStoredDv = Dv;
+    static constexpr index_t kQueries = 128, kThreads = 256;
+    static constexpr index_t kKeys =
+        D <= (get_warp_size() == 64 || target::has_mma ? 128 : 64) ? 64 : 32;
     static constexpr index_t kMinBlocks = D <= 128 && get_warp_size() == 64 ? 2 : 1;
 };
 

@@ -52,7 +52,7 @@ struct PortableForwardKernel {
         auto out = OutputGemm::MakeCBlockTile();
         auto softmax = pass.start_softmax();
         loop.for_each_step([&](Stage& stage, index_t step) CK_TILE_FORCE_INLINE {
-            auto scores = ScoreGemm{}(queries, stage.k);
+            auto scores = ScoreGemm{}(queries, stage.k.template leading<Shape::kKeys, Shape::kD>());
             pass.weigh(scores, softmax, tile, step);
             softmax.rescale(out);
             OutputGemm{}(out, cast_tile<T>(scores), stage.v);
