@@ -1,5 +1,6 @@
-"""Finds the path through a kernel that whole vectors take."""
+"""Finds paths through a kernel, such as the one that whole vectors take."""
 
+import heapq
 import re
 from functools import cache
 
@@ -50,6 +51,23 @@ def fast_path(code: str, wanted: re.Pattern[str] = WIDE_ACCESS) -> list[str]:
 
     best = best_from(0)
     return list(best[2]) if best else []
+
+
+def shortest_round(code: str, through: str) -> list[str]:
+    """The fewest instructions from the first block that matches `through` back to it."""
+    blocks, successors = basic_blocks(code)
+    start = next(i for i, block in enumerate(blocks) if any(re.match(through, x) for x in block))
+    queue = [(len(blocks[start]), each, blocks[start]) for each in successors[start]]
+    seen = set()
+    while queue:
+        length, number, path = heapq.heappop(queue)
+        if number == start:
+            return path
+        if number not in seen:
+            seen.add(number)
+            for each in successors[number]:
+                heapq.heappush(queue, (length + len(blocks[number]), each, path + blocks[number]))
+    return []
 
 
 def most_in_flight(path: list[str]) -> int:

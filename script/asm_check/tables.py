@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from asm_check.check import Build
 from asm_check.parser import Kernel
+from asm_check.paths import shortest_round
 
 RESOURCES_HEADER = (
     "| Source | Kernel | Chip | Clang | Variants | Instructions | VGPRs | LDS bytes | Occupancy |\n"
@@ -39,8 +40,12 @@ def loop_rows(kernel: Kernel) -> Iterator[str]:
     element = "fp16" if "Prefetch<_Float16" in kernel.name else element
     tile = re.search(r"(true|false), (\d+)>", kernel.name)
     kind = "aligned" if tile and tile[1] == "true" else "general"
-    name = f"{element}, {kind}, {tile[2]}" if tile else "tutorial"
-    for loop in kernel.loops:
+    name = f"{element}, {kind}, {tile[2]}" if tile else f"`{kernel.family}`"
+    loops = kernel.loops
+    if head := re.search(r"portable_\w+<(\d+)", kernel.name):
+        name += f", heads of {head[1]}, shortest step"
+        loops = [shortest_round(kernel.code, kinds[0])]
+    for loop in loops:
         counts = [sum(bool(re.match(kind, op)) for op in loop) for kind in kinds]
         cells = [name, kernel.chip, kernel.clang, *counts, len(loop)]
         yield "| " + " | ".join(map(str, [*cells, kernel.vgprs, kernel.occupancy])) + " |"
