@@ -43,7 +43,8 @@ struct attention_bias {
 /// Sequences of different lengths, packed along the rows. The tensors then have no batch dimension.
 struct attention_packing {
     /// batch + 1 row numbers in device memory: sequence b has the rows from starts[b] up to
-    /// starts[b + 1]. Each is clamped to the tensor, and one that decreases gives no rows.
+    /// starts[b + 1]. Each is clamped to the tensor, and one that decreases gives no rows. If those
+    /// of the queries decrease, the results of other sequences may be missing too.
     const index_t* starts = nullptr;
     long_index_t rows = 0; ///< Of the whole tensor.
 };
