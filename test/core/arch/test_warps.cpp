@@ -39,6 +39,18 @@ TEST_F(Warps, Ids) {
               }));
 }
 
+struct AnyLane {
+    CK_TILE_DEVICE void operator()(int* out) const {
+        // In warp 0 no lane has it, in warp 1 the last, and in warp 2 the first.
+        const int thread = get_thread_id();
+        out[thread] = warp_any(thread == 2 * lanes - 1 || thread == 2 * lanes) ? 1 : 0;
+    }
+};
+
+TEST_F(Warps, Any) {
+    expect_threads<AnyLane>(3, [](int thread) { return thread >= lanes ? 1 : 0; });
+}
+
 struct Coordinates {
     CK_TILE_DEVICE void operator()(int* out) const {
         const unsigned block = (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;

@@ -68,7 +68,12 @@ struct score_rule {
         }
         if constexpr (has_functor) {
             (apply_derivative(scores, origin, place, gradients), ...);
-            pass(functor);
+            constexpr bool is_functor = requires { functor(0.0F, attention_position{}); };
+            static_assert(is_functor,
+                          "a score functor is called as f(float, attention_position) const");
+            if constexpr (is_functor) {
+                pass(functor);
+            }
         }
     }
 
