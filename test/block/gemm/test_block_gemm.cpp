@@ -107,11 +107,7 @@ struct EveryPlace {
                                     make_tuple(number<Gemm::kM>{}, number<part>{}), {0, k}),
                    load_tile(make_tile_window(b_lds.window(), {0, k}, Part{})));
         }
-        if constexpr (std::is_same_v<typename Gemm::WarpGemm, WarpGemmFma<T>>) {
-            Gemm{}(sums, a_lds.window(), b_lds.window());
-        } else {
-            Gemm{}(sums, load_tile(dense<typename Gemm::template ADistribution<K>>(a)), b_lds);
-        }
+        Gemm{}(sums, load_tile(dense<typename Gemm::template ADistribution<K>>(a)), b_lds);
         if constexpr (Gemm::kN * sizeof(T) % 128 == 0) {
             __shared__ gemm_lds<T, K, Gemm::kN> bt_lds;
             fill(bt_lds, bt);
@@ -150,6 +146,7 @@ TEST_F(BlockGemmTest, OperandsInEveryPlace) {
         BlockGemmASmemBSmemCRegV1<BlockGemmProblem<fp16_t, fp16_t, float, threads, Shape>>>();
     check_places<DefaultBlockGemm<bf16_t, 128, 64, threads>>();
     check_places<DefaultBlockGemm<bf8_t, 128, 64, threads>>();
+    check_places<BlockGemm<WarpGemmFma<fp16_t>, threads, 32, 4, 1>>();
 }
 
 /// The heart of attention: s = q k^T, its row maxima, and s v, with s in registers throughout.

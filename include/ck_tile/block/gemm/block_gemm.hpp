@@ -223,13 +223,25 @@ class BlockGemm {
             BReader<B>::read(into.b, b, step, site);
         };
         constexpr bool is_crowded = detail::crowds_registers(sizeof c, sizeof now);
+        constexpr index_t steps = 1 + sizeof...(Later), unrolled_fmas = 1024;
         constexpr bool holds_rows = detail::holds_rows_of_b<Atom>;
         if constexpr (holds_rows && !detail::tile<A> && !detail::tile<B>) {
             // Unrolled, this would spill, and with FMAs take minutes to compile.
             CK_TILE_NO_UNROLL
-            for (index_t i = First; i <= First + index_t{sizeof...(Later)}; ++i) {
+            for (index_t i = First; i < First + steps; ++i) {
                 read(now, i);
                 one_step(c, now.a, now.b, site);
+            }
+        } else if constexpr (std::is_same_v<Atom, WarpGemmFma<T>> && !detail::tile<B> &&
+                             steps * Atom::kK * CTile::get_thread_buffer_size() > unrolled_fmas) {
+            // So A goes to the thread's stack, where a loop can index it.
+            typename ASide::Step of_a[steps];
+            AReader<A>::read(of_a[0], a, number<First>{}, site);
+            CK_TILE_FOR_EACH(AReader<A>::read(of_a[Later - First], a, number<Later>{}, site));
+            CK_TILE_NO_UNROLL
+            for (index_t i = 0; i < steps; ++i) {
+                BReader<B>::read(now.b, b, First + i, site);
+                one_step(c, of_a[i], now.b, site);
             }
         } else if constexpr (!detail::tile<B> && (holds_rows || (is_crowded && !detail::tile<A>))) {
             // No step is read ahead. Whole rows of B wait until the step before has finished, and

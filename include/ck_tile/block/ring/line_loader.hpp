@@ -95,7 +95,9 @@ class line_loader {
                     begin, (matrix.lines - 1) * pitch + matrix.width * size,
                     static_cast<std::uint32_t>(line) * pitch + first[1] * size, has_columns);
             } else {
-                const strip from{reinterpret_cast<const char*>(begin), first[1] * size, pitch, 0};
+                const strip from{reinterpret_cast<const char*>(begin),
+                                 static_cast<Offset>(first[1] * size), static_cast<Offset>(pitch),
+                                 0};
                 vectors[i] = from.template read_if<Word>(
                     has_columns && is_below(line, matrix.lines), from.offset(line));
             }
