@@ -14,7 +14,8 @@ struct QueryTile {
 };
 
 struct Attention {
-    static constexpr index_t size = 128, queries = 128, threads = 256;
+    static constexpr index_t size = 128, queries = 128;
+    static constexpr index_t threads = queries / DefaultWarpGemm<bf16_t>::kM * get_warp_size();
     static constexpr index_t keys = target::may_have_warpgroups ? 128 : get_warp_size();
 
     using ScoreGemm = DefaultBlockGemm<bf16_t, queries, keys, threads, 1>;
@@ -48,8 +49,8 @@ struct Attention {
         loop.for_each_step([&](Stage& stage, index_t step) {
             auto scores = ScoreGemm{}(query, stage.k, already_fenced);
             if (step * keys >= tile.row) {
-                mask_tile(scores, {tile.row, step * keys}, -numeric<float>::infinity(),
-                          [](index_t i, index_t j) { return j <= i; });
+                mask_from(scores, {tile.row, step * keys}, -numeric<float>::infinity(),
+                          [](index_t row) { return row + 1; });
             }
             softmax.weigh(scores);
             softmax.rescale(out);

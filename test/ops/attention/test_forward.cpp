@@ -31,7 +31,7 @@ TEST_F(AttentionForward, HeadsUpTo256) { expect_random_forwards<bf16_t, 256>(2);
 
 /// Gives each multiprocessor two heads, so that the plan's estimate does not depend on the device.
 template <index_t D>
-void expect_tile(const char* on_hopper, index_t queries, index_t keys, attention_mask mask = {}) {
+void expect_kernel(const char* on_hopper, index_t queries, index_t keys, attention_mask mask = {}) {
     SCOPED_TRACE(testing::Message() << queries << " queries on " << keys << " keys");
     const index_t heads = 2 * multiprocessor_count();
     fmha::Problem<bf16_t> problem({1, heads, 1, queries, keys, D - 8, D, mask});
@@ -43,13 +43,13 @@ TEST_F(AttentionForward, SmallHeadsGetTheTileThatWastesLeast) {
     if (is_emulated() && !has_tma_gemm()) {
         GTEST_SKIP() << "only Hopper has a choice";
     }
-    expect_tile<64>("hopper", 120, 250);
-    expect_tile<64>("hopper, 192 queries", 190, 380, attention_mask::causal());
-    expect_tile<64>("hopper, 192 queries", 130, 70, {20, 5, mask_alignment::top_left});
-    expect_tile<64>("hopper, 208 keys", 100, 197);
-    expect_tile<64>("hopper, 208 keys", 100, 700, {300, 0});
-    expect_tile<96>("hopper", 120, 250);
-    expect_tile<96>("hopper, 192 queries", 190, 280, attention_mask::causal());
+    expect_kernel<64>("hopper", 120, 250);
+    expect_kernel<64>("hopper, 192 queries", 190, 380, attention_mask::causal());
+    expect_kernel<64>("hopper, 192 queries", 130, 70, {20, 5, mask_alignment::top_left});
+    expect_kernel<64>("hopper, 208 keys", 100, 197);
+    expect_kernel<64>("hopper, 208 keys", 100, 700, {300, 0});
+    expect_kernel<96>("hopper", 120, 250);
+    expect_kernel<96>("hopper, 192 queries", 190, 280, attention_mask::causal());
 }
 
 #if !CK_TILE_BACKEND_EMULATOR

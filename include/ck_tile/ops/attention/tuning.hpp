@@ -47,12 +47,13 @@ constexpr auto hopper_forward() {
 /// stored without bank conflicts. WMMA's operands leave room for fewer keys.
 template <index_t D, index_t Dv>
 struct portable_forward {
-    static constexpr index_t kD = D, kDv = Dv, kStoredD = integer_least_multiple(D, 64),
-                             kStoredDv = Dv;
-    static constexpr index_t kQueries = 128, kThreads = 256;
-    static constexpr index_t kKeys =
-        D <= (get_warp_size() == 64 || target::has_mma ? 128 : 64) ? 64 : 32;
-    static constexpr index_t kMinBlocks = D <= 128 && get_warp_size() == 64 ? 2 : 1;
+    static constexpr index_t kD = D, kDv = Dv;
+    static constexpr index_t kStoredD = integer_least_multiple(D, 64), kStoredDv = Dv;
+    static constexpr index_t kWarpRows = DefaultWarpGemm<fp16_t>::kM;
+    static constexpr bool kIsMfma = kWarpRows == 32;
+    static constexpr index_t kQueries = 128, kThreads = kQueries / kWarpRows * get_warp_size();
+    static constexpr index_t kKeys = D <= (kIsMfma || target::has_mma ? 128 : 64) ? 64 : 32;
+    static constexpr index_t kMinBlocks = D <= 128 && kIsMfma ? 2 : 1;
 };
 
 } // namespace ck_tile::attention_impl::tuning
