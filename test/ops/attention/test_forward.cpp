@@ -29,6 +29,7 @@ TEST_F(AttentionForward, HeadsUpTo96) { expect_random_forwards<bf16_t, 96>(2); }
 // On Hopper it has a single stage of queries.
 TEST_F(AttentionForward, HeadsUpTo256) { expect_random_forwards<bf16_t, 256>(2); }
 
+#if CK_TILE_DETAIL_NVIDIA_LAYER
 /// Gives each multiprocessor two heads, so that the plan's estimate does not depend on the device.
 template <index_t D>
 void expect_kernel(const char* on_hopper, index_t queries, index_t keys, attention_mask mask = {}) {
@@ -40,9 +41,6 @@ void expect_kernel(const char* on_hopper, index_t queries, index_t keys, attenti
 }
 
 TEST_F(AttentionForward, SmallHeadsGetTheTileThatWastesLeast) {
-    if (is_emulated() && !has_tma_gemm()) {
-        GTEST_SKIP() << "only Hopper has a choice";
-    }
     expect_kernel<64>("hopper", 120, 250);
     expect_kernel<64>("hopper, 192 queries", 190, 380, attention_mask::causal());
     expect_kernel<64>("hopper, 192 queries", 130, 70, {20, 5, mask_alignment::top_left});
@@ -51,6 +49,7 @@ TEST_F(AttentionForward, SmallHeadsGetTheTileThatWastesLeast) {
     expect_kernel<96>("hopper", 120, 250);
     expect_kernel<96>("hopper, 192 queries", 190, 280, attention_mask::causal());
 }
+#endif
 
 #if !CK_TILE_BACKEND_EMULATOR
 TEST_F(AttentionForward, EveryHeadSize) {
