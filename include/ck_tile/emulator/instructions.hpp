@@ -213,6 +213,10 @@ inline void buffer_load_lds(void* run, dwords<4> resource, std::uint32_t offset,
     }
 }
 
+inline std::uint32_t v_alignbyte(std::uint32_t high, std::uint32_t low, std::uint32_t bytes) {
+    return static_cast<std::uint32_t>((std::uint64_t{high} << 32 | low) >> bytes % 4 * 8);
+}
+
 inline float v_exp(float x) { return emulator::flushed(__builtin_exp2f(x)); }
 inline float v_rcp(float x) { return emulator::flushed(1 / emulator::flushed(x)); }
 inline float v_rsq(float x) { return 1 / __builtin_sqrtf(emulator::flushed(x)); }

@@ -10,7 +10,7 @@ from asm_check.rules.chips import GFX950
 from asm_check.rules.memory import odd_ends
 
 # On the path that whole vectors take.
-ADD_MAX_INSTRUCTIONS = 97
+ADD_MAX_INSTRUCTIONS = 96
 ADD_MAX_VGPRS = 40
 TILE_MAX_INSTRUCTIONS = 150
 

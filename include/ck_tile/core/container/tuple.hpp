@@ -9,7 +9,7 @@ namespace ck_tile {
 namespace detail {
 
 template <typename T>
-inline constexpr bool is_stateless = std::is_empty_v<T> && __is_trivially_constructible(T);
+inline constexpr bool is_stateless = __is_empty(T) && __is_trivially_constructible(T);
 
 template <index_t I, typename T, bool Stateless = is_stateless<T>>
 struct tuple_leaf {
@@ -48,6 +48,8 @@ CK_TILE_HOST_DEVICE constexpr void assign_leaves(To& to, const From& from, seque
 // Operators in this namespace are looked at only where an operand is a tuple.
 namespace tuples {
 
+struct operand {};
+
 template <typename Positions, typename... Ts>
 struct tuple_leaves;
 template <index_t... Is, typename... Ts>
@@ -60,6 +62,13 @@ struct tuple_leaves<sequence<Is...>, Ts...> : tuple_leaf<Is, Ts>... {
 
 } // namespace tuples
 using tuples::tuple_leaves;
+
+/// Stands for the leaves of a tuple of constants, so that lookup by argument finds the same names.
+struct no_leaves : tuples::operand {};
+
+template <index_t I, typename... Ts>
+using nth_type = decltype(leaf_type<valid_index<I, sizeof...(Ts)>::value>(
+    static_cast<const tuple_leaves<iota<sizeof...(Ts)>, Ts...>*>(nullptr)));
 
 } // namespace detail
 
@@ -105,6 +114,36 @@ struct tuple : detail::tuple_leaves<detail::iota<sizeof...(Ts)>, Ts...> {
     // NOLINTEND(bugprone-macro-parentheses)
 };
 
+/// A tuple of constants has the same members, but needs no leaves and half of the overloads. A
+/// sweep makes one such type for each element, so this keeps it quick to compile.
+template <typename... Ts>
+    requires(detail::is_stateless<Ts> && ...)
+struct tuple<Ts...> : detail::no_leaves {
+    constexpr tuple() = default;
+    template <typename... Us>
+        requires(sizeof...(Us) == sizeof...(Ts) && sizeof...(Us) > 0 &&
+                 (__is_constructible(Ts, Us) && ...))
+    CK_TILE_HOST_DEVICE constexpr tuple(Us&&...) {}
+
+    CK_TILE_HOST_DEVICE static constexpr index_t size() { return sizeof...(Ts); }
+    CK_TILE_HOST_DEVICE static constexpr bool is_static() { return (is_static_v<Ts> && ...); }
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is no expression
+#define CK_TILE_DETAIL_ACCESSOR(SIGNATURE)                                                         \
+    template <index_t I>                                                                           \
+    CK_TILE_HOST_DEVICE constexpr auto SIGNATURE const {                                           \
+        return detail::nth_type<I, Ts...>{};                                                       \
+    }
+    CK_TILE_DETAIL_ACCESSOR(at(number<I> = {}))
+    CK_TILE_DETAIL_ACCESSOR(get(number<I> = {}))
+    CK_TILE_DETAIL_ACCESSOR(operator[](number<I>))
+    CK_TILE_DETAIL_ACCESSOR(operator()(number<I>))
+    CK_TILE_DETAIL_ACCESSOR(At(number<I>))
+    CK_TILE_HOST_DEVICE static constexpr index_t Size() { return sizeof...(Ts); }
+#undef CK_TILE_DETAIL_ACCESSOR
+    // NOLINTEND(bugprone-macro-parentheses)
+};
+
 CK_TILE_DETAIL_DEDUCTION_GUIDE(template <typename... Ts> tuple(Ts...)->tuple<Ts...>)
 
 template <typename... Ts>
@@ -124,8 +163,12 @@ CK_TILE_HOST_DEVICE constexpr tuple<Ts&...> tie(Ts&... xs) {
 
 namespace detail {
 
+/// The leaves of a tuple, or of a class derived from one.
+template <typename... Ts>
+const tuple_leaves<iota<sizeof...(Ts)>, Ts...>* leaves_of(const tuple<Ts...>*);
 template <index_t I, typename Tuple>
-using element_t = decltype(detail::leaf_type<I>(static_cast<const Tuple*>(nullptr)));
+using element_t =
+    decltype(detail::leaf_type<I>(detail::leaves_of(static_cast<const Tuple*>(nullptr))));
 
 template <typename T>
 inline constexpr bool is_tuple = false;

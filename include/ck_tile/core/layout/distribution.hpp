@@ -145,27 +145,32 @@ struct span_of<Encoding, Dim, sequence<Ks...>> {
 /// variables are cheaper to instantiate than functions.
 template <typename Encoding, index_t Dim, typename Index>
 inline constexpr index_t slot_part = no_slot;
+template <typename Encoding, index_t Dim, typename Index>
+inline constexpr index_t slot_part<Encoding, Dim, const Index> = slot_part<Encoding, Dim, Index>;
+template <typename Encoding, index_t Dim, typename Index>
+inline constexpr index_t slot_part<Encoding, Dim, Index&> = slot_part<Encoding, Dim, Index>;
 template <typename Encoding, index_t Dim, index_t... Digits>
     requires(sizeof...(Digits) == span_of<Encoding, Dim>::lengths.size)
 inline constexpr index_t slot_part<Encoding, Dim, tile_distributed_index<Digits...>> =
     span_of<Encoding, Dim>::slot_of(Digits...);
-template <typename Encoding, index_t Dim, index_t... Digits>
-inline constexpr index_t slot_part<Encoding, Dim, owned_index<Encoding, Dim, Digits...>> =
-    span_of<Encoding, Dim>::slot_of(Digits...);
 
-/// The part for the element that contributes `Own` in a dimension of another encoding.
-template <typename Encoding, index_t Dim, typename From, index_t FromDim, index_t Own>
-CK_TILE_HOST_DEVICE constexpr index_t foreign_slot_part() {
-    static_assert(check_sweep_owners<shares_starts<From, FromDim, Encoding, Dim>, FromDim, Dim,
-                                     From, Encoding>::checked);
-    constexpr index_t x = table_of<From>.x_of_slot(Own, FromDim);
-    constexpr index_t slot = table_of<Encoding>.slot_of_x(x, Dim);
-    constexpr bool is_held = table_of<Encoding>.x_of_slot(slot, Dim) == x;
-    return is_held || !shares_starts<From, FromDim, Encoding, Dim> ? slot : no_slot;
+/// The part for the element that contributes `own` in a dimension of the encoding From.
+template <typename Encoding, index_t Dim, typename From, index_t FromDim>
+consteval index_t same_element(index_t own) {
+    if constexpr (std::is_same_v<Encoding, From> && Dim == FromDim) {
+        return own;
+    } else {
+        static_assert(check_sweep_owners<shares_starts<From, FromDim, Encoding, Dim>, FromDim, Dim,
+                                         From, Encoding>::checked);
+        const index_t x = table_of<From>.x_of_slot(own, FromDim);
+        const index_t slot = table_of<Encoding>.slot_of_x(x, Dim);
+        const bool is_held = table_of<Encoding>.x_of_slot(slot, Dim) == x;
+        return is_held || !shares_starts<From, FromDim, Encoding, Dim> ? slot : no_slot;
+    }
 }
 template <typename Encoding, index_t Dim, typename From, index_t FromDim, index_t... Digits>
 inline constexpr index_t slot_part<Encoding, Dim, owned_index<From, FromDim, Digits...>> =
-    foreign_slot_part<Encoding, Dim, From, FromDim, span_of<From, FromDim>::slot_of(Digits...)>();
+    same_element<Encoding, Dim, From, FromDim>(span_of<From, FromDim>::slot_of(Digits...));
 
 /// Adds one factor's share of the thread part.
 template <index_t Dim, index_t P, index_t Step, index_t Length, index_t Weight, bool Leading>
@@ -289,21 +294,44 @@ CK_TILE_HOST_DEVICE constexpr auto make_static_tile_distribution(Encoding) {
 
 namespace detail {
 
-template <typename Encoding, typename Index, typename Dims = iota<Encoding::NDimX>>
-struct slot_of_index {
+/// The buffer slot of a tile's Index, or a negative number if the tile has no such element.
+template <typename Encoding, typename Index, typename Dims>
+inline constexpr index_t slot_or_none = -1;
+template <typename Encoding, typename... Indices, index_t... Dims>
+    requires(sizeof...(Indices) == sizeof...(Dims))
+inline constexpr index_t slot_or_none<Encoding, tuple<Indices...>, sequence<Dims...>> =
+    (slot_part<Encoding, Dims, Indices> + ... + 0);
+
+/// Says what is wrong with such an Index.
+template <typename Encoding, typename Index, typename Dims>
+struct bad_index {
     static_assert(dependent_false<Index>,
                   "a tile's index is a tuple with one tile_distributed_index per dimension");
+    static constexpr index_t slot = 0;
 };
 template <typename Encoding, typename... Indices, index_t... Dims>
     requires(sizeof...(Indices) == sizeof...(Dims))
-struct slot_of_index<Encoding, tuple<Indices...>, sequence<Dims...>> {
-    static constexpr index_t slot = (slot_part<Encoding, Dims, remove_cvref_t<Indices>> + ... + 0);
+struct bad_index<Encoding, tuple<Indices...>, sequence<Dims...>> {
     static_assert(
-        std::conditional_t<
-            (slot >= 0), rule,
-            check_tile_index<false, tuple<Indices...>,
-                             tuple<typename span_of<Encoding, Dims>::plain_type...>>>::checked);
-    static constexpr index_t value = slot < 0 ? 0 : slot;
+        check_tile_index<false, tuple<Indices...>,
+                         tuple<typename span_of<Encoding, Dims>::plain_type...>>::checked);
+    static constexpr index_t slot = 0;
+};
+
+/// An index into a tile, as its buffer slot. The conversion is all that is instantiated for each
+/// element, whichever tiles and operators take it.
+template <typename Encoding>
+struct tile_slot {
+    using Dims = iota<Encoding::NDimX>;
+    index_t value;
+
+    template <typename Index>
+    CK_TILE_HOST_DEVICE CK_TILE_FORCE_INLINE constexpr tile_slot(Index)
+        : value(slot_or_none<Encoding, Index, Dims>) {
+        if constexpr (slot_or_none<Encoding, Index, Dims> < 0) {
+            value = bad_index<Encoding, Index, Dims>::slot;
+        }
+    }
 };
 
 } // namespace detail

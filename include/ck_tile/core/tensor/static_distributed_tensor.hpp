@@ -126,18 +126,16 @@ struct static_distributed_tensor {
                                                                              part);
     }
 
-    /// `Index` is a tuple with one tile_distributed_index per dimension.
-    template <typename Index>
-    CK_TILE_HOST_DEVICE CK_TILE_FORCE_INLINE constexpr const DataType& operator[](Index) const {
-        constexpr index_t slot = detail::slot_of_index<encoding, Index>::value;
-        CK_TILE_DETAIL_CHECK(use_registers(thread_buf_.data + slot, 1, sizeof(DataType)));
-        return thread_buf_.data[slot];
+    /// The index is a tuple with one tile_distributed_index per dimension.
+    CK_TILE_HOST_DEVICE CK_TILE_FORCE_INLINE constexpr const DataType&
+    operator[](detail::tile_slot<encoding> slot) const {
+        CK_TILE_DETAIL_CHECK(use_registers(thread_buf_.data + slot.value, 1, sizeof(DataType)));
+        return thread_buf_.data[slot.value];
     }
-    template <typename Index>
-    CK_TILE_HOST_DEVICE CK_TILE_FORCE_INLINE constexpr DataType& operator()(Index) {
-        constexpr index_t slot = detail::slot_of_index<encoding, Index>::value;
-        CK_TILE_DETAIL_CHECK(use_registers(thread_buf_.data + slot, 1, sizeof(DataType)));
-        return thread_buf_.data[slot];
+    CK_TILE_HOST_DEVICE CK_TILE_FORCE_INLINE constexpr DataType&
+    operator()(detail::tile_slot<encoding> slot) {
+        CK_TILE_DETAIL_CHECK(use_registers(thread_buf_.data + slot.value, 1, sizeof(DataType)));
+        return thread_buf_.data[slot.value];
     }
 };
 
@@ -182,7 +180,7 @@ template <typename Encoding, typename Index>
 CK_TILE_DEVICE constexpr auto
 get_x_indices_from_distributed_indices(tile_distribution<Encoding> distribution, Index) {
     return distribution.calculate_index() +
-           detail::element_part<Encoding, detail::slot_of_index<Encoding, Index>::value>(
+           detail::element_part<Encoding, detail::tile_slot<Encoding>(Index{}).value>(
                detail::iota<Encoding::NDimX>{});
 }
 

@@ -171,9 +171,10 @@ class checked_vectors {
             const std::uint32_t above = (from < dword_count ? old : top)[from % dword_count];
             if constexpr (bytes >= 4) {
                 data[i] = above;
+            } else if constexpr (N * bytes == 2) {
+                data[i] = old[i] >> 8 | above << 8;
             } else {
-                constexpr std::uint32_t width = N * bytes == 2 ? 16 : 32;
-                data[i] = old[i] >> 8 * bytes | above << (width - 8 * bytes);
+                data[i] = amd::v_alignbyte(above, old[i], bytes);
             }
         }
         return first;

@@ -186,6 +186,12 @@ CK_TILE_DEVICE std::uint64_t ballot(Bool vote, call_site) {
     return __builtin_amdgcn_uicmp(vote, 0, not_equal);
 }
 
+/// The dword that starts `bytes` into the pair.
+CK_TILE_DEVICE std::uint32_t v_alignbyte(std::uint32_t high, std::uint32_t low,
+                                         std::uint32_t bytes) {
+    return __builtin_amdgcn_alignbyte(high, low, bytes);
+}
+
 CK_TILE_DEVICE float v_exp(float x) {
 #if __has_builtin(__builtin_amdgcn_exp2f)
     return __builtin_amdgcn_exp2f(x);
