@@ -23,7 +23,8 @@ void run_attention(const job& j, bool verifies) {
     };
     checked<IsNumber>(verifies, launch, a.o.data, query_elements(a));
     if (verifies) {
-        check_rows(a);
+        check_rows<bf16_t>(a, {a.k.data, a.keys, a.kv_heads, a.head_size},
+                           {a.v.data, a.keys, a.kv_heads, a.head_size});
     }
 }
 

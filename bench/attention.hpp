@@ -3,6 +3,8 @@
 // column). `a` holds Q, `b` holds K and then V, and `y` gets O.
 #pragma once
 
+#include "ck_tile/host/arguments/argument_checker.hpp"
+#include "ck_tile/ops/attention/backward_arguments.hpp"
 #include "ck_tile/ops/attention/reference.hpp"
 #include "job.hpp"
 
@@ -33,9 +35,17 @@ inline forward_args attention_of(const job& j) {
     return a;
 }
 
-// The forward pass's kernels are in two files, which compile side by side.
+// Each pass's kernels are in two files, which compile side by side.
 void attend_up_to_128(const forward_args&, hipStream_t);
 void attend_above_128(const forward_args&, hipStream_t);
+const char* backward_up_to_64(const forward_args&, const attention_gradients<bf16_t>&, hipStream_t,
+                              device_workspace);
+
+inline std::size_t padded(std::size_t bytes) { return integer_least_multiple(bytes, 1024); }
+/// The operator's part of the workspace, which follows the job's own.
+inline device_workspace rest_of_workspace(const job& j, std::size_t own_bytes) {
+    return {static_cast<char*>(j.workspace) + own_bytes, j.workspace_bytes - own_bytes};
+}
 
 struct IsNumber {
     CK_TILE_DEVICE bool operator()(long_index_t i, const bf16_t* y) const {
@@ -63,10 +73,10 @@ struct head_rows {
     struct Gather {
         CK_TILE_DEVICE void operator()(long_index_t i, bf16_t* copy, const head_rows& x,
                                        long_index_t batch, long_index_t head) const {
-            long_index_t row = batch * x.rows + i / x.columns;
-            if (x.table != nullptr) {
-                row = x.table[row / x.page_size] * x.page_size + row % x.page_size;
-            }
+            const long_index_t own = i / x.columns, size = x.page_size;
+            const long_index_t page = batch * ((x.rows + size - 1) / size) + own / size;
+            const long_index_t row =
+                (x.table != nullptr ? x.table[page] : page) * size + own % size;
             copy[i] = type_convert<bf16_t>(
                 type_convert<float>(x.data[(row * x.heads + head) * x.columns + i % x.columns]));
         }
@@ -82,16 +92,16 @@ inline std::vector<long_index_t> spread(long_index_t count, long_index_t most) {
     return numbers;
 }
 
-/// Throws unless each element of a row is within 2% of the largest that is wanted.
+/// Throws if the error's norm passes 2% of the result's. A result of zeros gets a little room.
 inline void require_close(const bf16_t* got, const std::vector<double>& wanted, const char* name) {
-    double largest = 0;
+    double error = 0, norm = 0;
     for (const double x : wanted) {
-        largest = std::max(largest, std::abs(x));
+        const double difference = type_convert<float>(*got++) - x;
+        error += difference * difference;
+        norm += x * x;
     }
-    for (std::size_t d = 0; d < wanted.size(); ++d) {
-        if (!(std::abs(type_convert<float>(got[d]) - wanted[d]) <= 0.02 * largest)) {
-            throw std::runtime_error(std::string(name) + " is wrong");
-        }
+    if (!(std::sqrt(error) <= 0.02 * std::sqrt(norm) + 1e-4)) {
+        throw std::runtime_error(std::string(name) + " is wrong");
     }
 }
 
@@ -112,10 +122,6 @@ void check_rows(const forward_args& a, const head_rows<KV>& keys, const head_row
             require_close(&o[row * d], reference(0, 0, static_cast<index_t>(row)).output, "O");
         }
     }
-}
-inline void check_rows(const forward_args& a) {
-    check_rows<bf16_t>(a, {a.k.data, a.keys, a.kv_heads, a.head_size},
-                       {a.v.data, a.keys, a.kv_heads, a.head_size});
 }
 
 } // namespace bench

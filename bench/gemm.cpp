@@ -54,17 +54,15 @@ void run(const job& j, bool verifies) {
     checked<IsProduct<T>>(verifies, launch, args.c.data, args.m * args.n, j);
 }
 
-bool is_fp8(const job& j) { return std::string_view(j.type) == "fp8"; }
-
 } // namespace
 
-void run_gemm(const job& j, bool verifies) { (is_fp8(j) ? run<fp8_t> : run<bf16_t>)(j, verifies); }
+void run_gemm(const job& j, bool verifies) { (j.is_fp8() ? run<fp8_t> : run<bf16_t>)(j, verifies); }
 
 std::string list_gemm_variants(const job& j) {
     using std::to_string;
     std::string lines;
     for (const gemm_variant& v :
-         is_fp8(j) ? gemm_variants(arguments<fp8_t>(j)) : gemm_variants(arguments<bf16_t>(j))) {
+         j.is_fp8() ? gemm_variants(arguments<fp8_t>(j)) : gemm_variants(arguments<bf16_t>(j))) {
         lines += v.pipeline + (" " + to_string(v.tile_m)) + "x" + to_string(v.tile_n);
         lines += v.split_k > 1 ? ", split " + to_string(v.split_k) : "";
         lines += v.is_chosen ? "\t1\n" : "\t0\n";

@@ -27,6 +27,7 @@ struct job {
     hipStream_t stream; ///< Only attention takes another than the default.
 
     bool is(std::string_view name) const { return name == op; }
+    bool is_fp8() const { return std::string_view(type) == "fp8"; }
     long_index_t count() const {
         long_index_t product = 1;
         for (index_t d = 0; d < rank; ++d) {
@@ -38,11 +39,17 @@ struct job {
 
 // With `verifies`, they poison the output, and throw unless it is right afterwards.
 void run_attention(const job&, bool verifies);
+void run_attention_backward(const job&, bool verifies);
+void run_decode(const job&, bool verifies);
 void run_gemm(const job&, bool verifies);
 void run_tutorial_gemm(const job&, bool verifies);
 void run_move(const job&, bool verifies);
 void run_permute(const job&, bool verifies);
 void run_rows(const job&, bool verifies);
+
+// These need the job's other buffers, and not its workspace.
+std::size_t backward_workspace_bytes(const job&);
+std::size_t decode_workspace_bytes(const job&);
 
 /// One line for each of gemm_variants: its name, a tab, and 1 if the rule chose it or else 0.
 std::string list_gemm_variants(const job&);

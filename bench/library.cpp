@@ -28,6 +28,8 @@ void run(const job& j, bool verifies) {
     (j.is("gemm")            ? run_gemm
      : j.is("tutorial_gemm") ? run_tutorial_gemm
      : j.is("permute")       ? run_permute
+     : j.is("attention_bwd") ? run_attention_backward
+     : j.is("decode")        ? run_decode
      : j.rank == 6           ? run_attention
      : j.rank == 2           ? run_rows
                              : run_move)(j, verifies);
@@ -90,6 +92,16 @@ const char* plain_copy(void* to, const void* from, std::size_t bytes) {
 const char* runtime_copy(void* to, const void* from, std::size_t bytes) {
     return guarded([&] {
         HIP_CHECK_ERROR(hipMemcpyAsync(to, from, bytes, hipMemcpyDeviceToDevice, nullptr));
+    });
+}
+
+/// Sets the job's workspace_bytes, if it depends on the device.
+const char* size_workspace(job* j) {
+    return guarded([&] {
+        if (j->is("attention_bwd") || j->is("decode")) {
+            j->workspace_bytes =
+                (j->is("decode") ? decode_workspace_bytes : backward_workspace_bytes)(*j);
+        }
     });
 }
 

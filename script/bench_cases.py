@@ -10,10 +10,10 @@ from pathlib import Path
 
 ROW_OPS = ("bias", "rowsum", "softmax", "layernorm", "rmsnorm")
 GEMM_OPS = ("gemm", "tutorial_gemm")
-ATTENTION_OPS = ("attention", "tutorial_attention")
+ATTENTION_OPS = ("attention", "attention_bwd", "decode", "tutorial_attention")
 OPS = ("copy", "add", "transpose", "permute", *ROW_OPS, *GEMM_OPS, *ATTENTION_OPS)
 # Their rates are in TFLOP/s, and they have no ceiling.
-ARITHMETIC_OPS = (*GEMM_OPS, *ATTENTION_OPS)
+ARITHMETIC_OPS = (*GEMM_OPS, "attention", "attention_bwd", "tutorial_attention")
 TYPE_BYTES = {"fp16": 2, "bf16": 2, "fp32": 4, "int8": 1}
 WORKSPACE_BYTES = 48 << 10
 SWEEP_CASES = 30
@@ -61,24 +61,36 @@ class Case:
 
     def _parse_attention(self) -> None:
         """bench/attention.hpp says what the shape and the buffers hold."""
-        number = r"([1-9]\d*)"
-        match = re.fullmatch(
-            rf"(bf16) b{number} h{number}/{number} s{number} d{number}( causal)?", self.case
-        )
+        n = r"([1-9]\d*)"
+        pattern = rf"(bf16) b{n} h{n}/{n} s{n} d{n}( causal)?"
+        example = "bf16 b2 h32/8 s1000 d128 causal"
+        if self.op == "decode":
+            pattern = rf"(bf16|fp8) b{n} h{n}/{n} kv{n} d{n} page{n}"
+            example = "fp8 b2 h32/8 kv1000 d128 page16"
+        match = re.fullmatch(pattern, self.case)
         if not match:
             sys.exit(
-                f"bench: '{self.case}' is not a case of {self.op}, such as "
-                "'bf16 b2 h32/8 s1000 d128 causal' (batch, heads/KV heads, length, head size)"
+                f"bench: '{self.case}' is not a case of {self.op}, such as '{example}' "
+                "(batch, heads/KV heads, length, head size)"
             )
-        self.type, self.is_causal = match[1], bool(match[7])
+        self.type, self.is_causal = match[1], match[7] == " causal"
         batch, heads, kv_heads, length, size = map(int, match.groups()[1:6])
-        self.shape, self.order = (batch, heads, kv_heads, length, size, int(self.is_causal)), ()
+        last = int(match[7] if self.op == "decode" else self.is_causal)
+        self.shape, self.order = (batch, heads, kv_heads, length, size, last), ()
         if heads % kv_heads:
             sys.exit(f"bench: the KV heads of '{self.case}' must divide its heads")
         if self.op == "tutorial_attention" and (size, self.is_causal) != (128, True):
             sys.exit("bench: the tutorial's attention is causal, with a head size of 128")
-        q, k = (2 * batch * length * size * count for count in (heads, kv_heads))
-        self.buffer_bytes = (q, 2 * k, q, WORKSPACE_BYTES)
+        if self.op in ("attention_bwd", "decode") and size > 128:
+            sys.exit(f"bench: {self.op} is built for head sizes up to 128")
+
+        queries, keys = (
+            (1, last * math.ceil(length / last)) if self.op == "decode" else (length, length)
+        )
+        q = 2 * batch * queries * heads * size
+        kv = (2 if self.type == "fp8" else 4) * batch * keys * kv_heads * size
+        tensors = (2 * q, kv, q + kv) if self.op == "attention_bwd" else (q, kv, q)
+        self.buffer_bytes = (*tensors, WORKSPACE_BYTES)
 
     def _parse(self) -> None:
         example, pattern = "fp16 16x4095x4097", r"(x[1-9]\d*){1,2}"
@@ -105,8 +117,8 @@ class Case:
         self.buffer_bytes = (self.tensor_bytes, second, self.tensor_bytes, WORKSPACE_BYTES)
 
     @property
-    def buffer_types(self) -> tuple[str, ...]:
-        return (self.type,) * 4
+    def tensor_types(self) -> tuple[str, ...]:
+        return ("bf16", self.type, "bf16") if self.op == "decode" else (self.type,) * 3
 
     @property
     def copies(self) -> int:
@@ -126,9 +138,13 @@ class Case:
         if self.op in GEMM_OPS:
             return 2 * math.prod(self.shape) / 1e12
         batch, heads, _, length, size, _ = self.shape
-        return (2 if self.is_causal else 4) * batch * heads * length**2 * size / 1e12
+        scores = length * (1 if self.op == "decode" else length) / (2 if self.is_causal else 1)
+        return (10 if self.op == "attention_bwd" else 4) * batch * heads * scores * size / 1e12
 
     def _moved_bytes(self) -> int:
+        if self.op == "decode":  # Only the keys and values count.
+            batch, _, kv_heads, length, size, _ = self.shape
+            return (2 if self.type == "fp8" else 4) * batch * length * kv_heads * size
         if self.op == "rowsum":
             return self.tensor_bytes + self.tensor_bytes // self.shape[1]
         columns = (
@@ -157,14 +173,19 @@ def variant_cases() -> list[Case]:
 
 
 def random_attention(op: str, draw: random.Random) -> Case:
-    """The length is log-uniform from 64 to 16384, and the batch makes up 2048 to 32768 tokens."""
-    is_tutorial = op == "tutorial_attention"
-    size = 128 if is_tutorial else draw.choice((64, 64, 72, 80, 96, 128, 128, 128, 192, 256))
+    """The length is log-uniform from 64 to 16384, and the batch makes up 2048 to 32768 tokens.
+    A decode has twice the batch and four times the length."""
+    sizes = {"attention": (64, 64, 72, 80, 96, 128, 128, 128, 192, 256), "attention_bwd": (64, 128)}
+    size = draw.choice(sizes.get(op, (128,)))
     heads = draw.choice([count for count in (8, 12, 16, 24, 32, 40, 64) if count * size <= 5120])
     group = draw.choice([count for count in (1, 1, 1, 2, 4, 8) if heads % count == 0])
     length = round(2 ** draw.uniform(6, 14))
     batch = max(round(2 ** draw.uniform(11, 15) / length), 1)
-    mask = " causal" if is_tutorial or draw.random() < 0.5 else ""
+    if op == "decode":
+        return Case(
+            op, f"bf16 b{2 * batch} h{heads}/{heads // group} kv{4 * length} d{size} page16"
+        )
+    mask = " causal" if op == "tutorial_attention" or draw.random() < 0.5 else ""
     return Case(op, f"bf16 b{batch} h{heads}/{heads // group} s{length} d{size}{mask}")
 
 

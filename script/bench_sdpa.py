@@ -26,12 +26,26 @@ def tensors_at(address: int, *shapes: tuple[int, ...]) -> Tensors:
     return [part.view(shape).transpose(1, 2) for part, shape in zip(parts, shapes, strict=True)]
 
 
+def contiguous_cache(case: Case, job: Job) -> Tensors:
+    """K and V, copied out of their pages."""
+    batch, _, kv_heads, length, size, page = case.shape
+    pages = batch * math.ceil(length / page)
+    table = tensor_at(job.workspace, (pages,), torch.int32).long()
+    pools = tensor_at(job.b, (2, pages, page, kv_heads, size), torch.bfloat16)
+    in_order = (pool[table].view(batch, -1, kv_heads, size)[:, :length] for pool in pools)
+    return [x.transpose(1, 2).contiguous() for x in in_order]
+
+
 def prepared(case: Case, job: Job, backend: SDPBackend) -> tuple[Call, Tensors]:
-    """The peer's call on the job's inputs, and our results. bench/attention.hpp has the layout."""
+    """The peer's call on the job's inputs, and our results. bench/ says where each lies."""
     batch, heads, kv_heads, length, size, _ = case.shape
-    like_q = (batch, length, heads, size)
+    like_q = (batch, 1 if case.op == "decode" else length, heads, size)
     like_k = (batch, length, kv_heads, size)
-    inputs = tensors_at(job.a, like_q) + tensors_at(job.b, like_k, like_k)
+    cache = (
+        contiguous_cache(case, job) if case.op == "decode" else tensors_at(job.b, like_k, like_k)
+    )
+    is_backward = case.op == "attention_bwd"
+    inputs = [x.detach().requires_grad_(is_backward) for x in tensors_at(job.a, like_q) + cache]
 
     def forward() -> Tensors:
         with sdpa_kernel(backend):
@@ -41,7 +55,14 @@ def prepared(case: Case, job: Job, backend: SDPBackend) -> tuple[Call, Tensors]:
                 )
             ]
 
-    return forward, tensors_at(job.y, like_q)
+    if not is_backward:
+        return forward, tensors_at(job.y, like_q)
+    output, d_output = forward(), tensors_at(job.a, like_q, like_q)[1]
+
+    def backward() -> Tensors:
+        return list(torch.autograd.grad(output, inputs, [d_output], retain_graph=True))
+
+    return backward, tensors_at(job.y, like_q, like_k, like_k)
 
 
 def checked_calls(case: Case, jobs: list[Job], backend: SDPBackend) -> list[Call]:
@@ -68,7 +89,7 @@ def launch_of(case: Case, jobs: list[Job], backend: SDPBackend) -> Launch:
 def peers(case: Case, jobs: list[Job]) -> dict[str, Launch]:
     """Each launch runs all the jobs. Our results must be in place, and theirs must match them."""
     found: dict[str, Launch] = {}
-    if not torch.cuda.is_available():
+    if not torch.cuda.is_available() or case.type != "bf16":
         return found
     for name, backend in BACKENDS.items():
         try:

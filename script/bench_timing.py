@@ -55,9 +55,12 @@ def set_up(device: Device, case: Case) -> Iterator[Setup]:
             return stack.enter_context(device.random_buffer(size, kind, next(seeds)))
 
         def job() -> Job:
-            buffers = map(buffer, case.buffer_bytes, case.buffer_types)
+            tensors = map(buffer, case.buffer_bytes[:3], case.tensor_types)
             sizes = case.buffer_bytes[3], len(case.shape), case.shape, case.order
-            return Job(case.op.encode(), case.type.encode(), *buffers, *sizes)
+            made = Job(case.op.encode(), case.type.encode(), *tensors, None, *sizes)
+            device.call("size_workspace", ctypes.byref(made))
+            made.workspace = buffer(made.workspace_bytes, case.type)
+            return made
 
         jobs = [job() for _ in range(case.copies)]
         source, target = buffer(CEILING_BYTES, case.type), buffer(CEILING_BYTES, case.type)
