@@ -65,8 +65,8 @@ class decode_job : public attention_job<T, F, KV> {
         return integer_divide_ceil(this->rules.keys.longest, index_t{cache.page_size});
     }
 
-    CK_TILE_HOST static std::optional<key_pages> pages_of(const attention_args<T, F, KV>& args,
-                                                          const attention_cache& given) {
+    CK_TILE_HOST static key_pages pages_of(const attention_args<T, F, KV>& args,
+                                           const attention_cache& given) {
         const argument_checker check(name);
         if (given.page_table == nullptr) {
             // A table with no entries may be null.

@@ -77,7 +77,9 @@ struct attention_rules {
 
 /// The shape of K and V if they are a pool of pages, whose batch dimension then counts pages.
 struct key_pages {
-    long_index_t pages, page_size;
+    long_index_t pages = 0, page_size = 0;
+
+    CK_TILE_HOST explicit operator bool() const { return page_size != 0; }
 };
 
 /// Checks all that the operators share, but for the tensors' overlap, which `require_apart` checks.
@@ -89,12 +91,12 @@ class attention_job {
   public:
     argument_checker check;
     attention_rules<T, F> rules;
-    std::optional<key_pages> paging;
+    key_pages paging;
     head_tensor<const T> q;
     head_tensor<const KV> k, v;
     head_tensor<T> o;
 
-    CK_TILE_HOST attention_job(const char* name, const Args& a, std::optional<key_pages> pages = {})
+    CK_TILE_HOST attention_job(const char* name, const Args& a, key_pages pages = {})
         : check(name), rules(checked_rules(a)), paging(pages),
           q(like_queries("q", a.q, a.head_size)), k(like_keys("k", a.k, a.head_size)),
           v(like_keys("v", a.v, v_head_size(a))), o(like_queries("o", a.o, v_head_size(a))) {}
@@ -113,8 +115,8 @@ class attention_job {
     template <typename U>
     CK_TILE_HOST head_tensor<U> like_keys(const char* name, const attention_tensor<U>& x,
                                           long_index_t columns) const {
-        return resolved(check, name, x, paging ? paging->pages : tensors_of(rules.keys),
-                        paging ? paging->page_size : rules.keys.rows, rules.heads / rules.group,
+        return resolved(check, name, x, paging ? paging.pages : tensors_of(rules.keys),
+                        paging ? paging.page_size : rules.keys.rows, rules.heads / rules.group,
                         columns);
     }
 
