@@ -1,8 +1,8 @@
 add_custom_target(examples)
 
-function(ck_tile_add_example target source)
+function(ck_tile_add_example target)
     add_executable(${target})
-    ck_tile_kernel_sources(${target} ${source})
+    ck_tile_kernel_sources(${target} ${ARGN})
     add_dependencies(examples ${target})
     ck_tile_add_test(example/${target} "${PROJECT_SOURCE_DIR}/test/build/run-example"
                      $<TARGET_FILE:${target}>)
@@ -19,6 +19,14 @@ ck_tile_add_example(tile_example_softmax rows/softmax.cpp)
 ck_tile_add_example(tile_example_layernorm2d_fwd rows/layernorm.cpp)
 ck_tile_add_example(tile_rmsnorm2d_fwd rows/rmsnorm.cpp)
 ck_tile_add_example(tile_example_gemm_basic gemm/gemm.cpp)
+add_library(fmha_forward OBJECT)
+ck_tile_kernel_sources(fmha_forward fmha/instances/forward_fp16.cpp fmha/instances/forward_bf16.cpp)
+ck_tile_add_example(tile_example_fmha_fwd fmha/fmha_fwd.cpp fmha/instances/decode_fp16.cpp
+                    fmha/instances/decode_bf16.cpp)
+ck_tile_add_example(tile_example_fmha_bwd fmha/fmha_bwd.cpp fmha/instances/backward_fp16.cpp
+                    fmha/instances/backward_bf16.cpp)
+target_link_libraries(tile_example_fmha_fwd PRIVATE fmha_forward)
+target_link_libraries(tile_example_fmha_bwd PRIVATE fmha_forward)
 ck_tile_add_example(tutorial_copy tutorial/copy.cpp)
 ck_tile_add_example(tutorial_transpose tutorial/transpose.cpp)
 ck_tile_add_example(tutorial_gemm tutorial/gemm.cpp)

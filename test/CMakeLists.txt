@@ -1,4 +1,4 @@
-foreach(name cli cli_rows cli_permute cli_gemm)
+foreach(name cli cli_rows cli_permute cli_gemm cli_fmha)
     ck_tile_add_test(example/${name} python3 "${CMAKE_CURRENT_SOURCE_DIR}/example/test_${name}.py"
                      "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 endforeach()
