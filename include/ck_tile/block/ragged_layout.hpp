@@ -13,9 +13,9 @@ namespace ck_tile {
 /// tiles of `tile_rows` rows. A tile may start before the first row of its sequence. There a source
 /// reads zeros and a sink writes nothing, if they are tile_access::ragged.
 ///
-///     const ragged_layout layout(128, {batch, batch_stride}, {heads, head_stride}, {rows,
-///     stride}); const tile_source<Tile, tile_access::ragged> source(layout.matrix(data, columns));
-///     // host copy(tile, source, layout.origin(b, h, row, first_row)); // device
+///     const ragged_layout layout(128, {batch, per_batch}, {heads, per_head}, {rows, per_row});
+///     const tile_source<Tile, tile_access::ragged> source(layout.matrix(data, columns));
+///     copy(tile, source, layout.origin(b, h, row, first_row)); // on the device
 ///
 /// So cut a sequence into tiles from its end: the partial tile is the first. TMA clips only at a
 /// matrix's edges, and the tensor is presented as overlapping matrices, one for every place at
