@@ -45,9 +45,9 @@ void expect_softmax(float scale, Score score) {
     constexpr index_t height = WeighColumns::height;
     constexpr index_t length = WeighColumns::steps * WeighColumns::width;
     std::mt19937 random(1);
-    std::vector<float> scores;
+    std::vector<float> scores(std::size_t{height} * length);
     for (index_t i = 0; i < height * length; ++i) {
-        scores.push_back(score(i / length, i % length, static_cast<float>(random() % 64) / 64));
+        scores[i] = score(i / length, i % length, static_cast<float>(random() % 64) / 64);
     }
     const DeviceVector<float> in(scores), out(std::size_t{3} * height, NAN);
     run_warps<WeighColumns>(2, in.data(), scale, out.data());

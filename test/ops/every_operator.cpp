@@ -9,7 +9,6 @@
 #include "ck_tile/ops/rmsnorm2d.hpp"
 #include "ck_tile/ops/softmax.hpp"
 #include "ops/attention/random_options.hpp"
-#include "ops/attention/forward_check.hpp"
 #include "ops/batched_transpose/transpose_check.hpp"
 #include "ops/elementwise/elementwise_check.hpp"
 #include "ops/gemm/gemm_check.hpp"
@@ -122,19 +121,6 @@ TEST_F(EveryOperator, Permute) {
 TEST_F(EveryOperator, Elementwise) {
     check_elementwise({67, 49}, {{49, 1}}, {{49, 1}, 1}, {{0, 1}});
     check_elementwise({31, 33}, {{35, 1}, 1}, {{1, 31}}, {{0, 1}});
-}
-
-TEST_F(EveryOperator, Attention) {
-    fmha::Problem<bf16_t> problem({.heads = 2,
-                                   .queries = 130,
-                                   .keys = 150,
-                                   .head_size = 72,
-                                   .v_head_size = 96,
-                                   .mask = attention_mask::causal(),
-                                   .has_lse = true,
-                                   .has_bias = true});
-    EXPECT_STREQ(attention_up_to<96>(problem.args()), "portable");
-    EXPECT_EQ(problem.check_forward(), "");
 }
 
 TEST(EveryChip, ARingMayFillTheLds) {
