@@ -22,10 +22,16 @@ class copy_units {
         Source::kEitherOrder || Tile::kOrder == matrix_order::column_major;
     static constexpr index_t vector = 16 / sizeof(T);
     static constexpr index_t vectors = Tile::kRows * Tile::kColumns / vector;
-    /// A small tile has thinner units, so that each thread gets one.
-    static constexpr index_t lines = may_turn || vectors > 2 * Threads ? 4
-                                     : vectors > Threads               ? 2
-                                                                       : 1;
+    /// A small tile has thinner units, so that each thread gets one. Turning needs four lines, or
+    /// two of 16-bit elements.
+    static constexpr index_t fewest_lines =
+        !may_turn                                                             ? 1
+        : sizeof(T) == 2 && !Source::kEitherOrder && !Tile::kStoredTransposed ? 2
+                                                                              : 4;
+    static constexpr index_t lines = max(vectors > 2 * Threads ? 4
+                                         : vectors > Threads   ? 2
+                                                               : 1,
+                                         fewest_lines);
     static constexpr index_t units = vectors / lines;
     static_assert(!may_turn || Tile::kRows % vector == 0,
                   "a tile that is copied from a column-major matrix has a multiple of 16 bytes in "
@@ -97,25 +103,32 @@ class copy_units {
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void
     store_turned(Tile& tile, const copy_unit& unit, multi_index<2> first, call_site site) {
         // An xor for each row in each step takes the place of 8 or 16 registers.
-        std::uint32_t corner = bytes_to(first[1], first[0]);
+        // Rows of 64 bytes that lie 8 apart share their banks, so every second unit swaps its rows.
+        const index_t swaps =
+            sizeof(T) == 2 && Tile::kSwizzleBytes == 64 ? first[1] / vector & 1 : 0;
+        std::uint32_t corner = bytes_to(first[1] + swaps, first[0]);
         pin_word(corner);
         const auto put = [&](index_t row, index_t line, auto word) CK_TILE_FORCE_INLINE {
-            store_word(tile, {first[1] + row, first[0] + line}, corner ^ bytes_to(row, line), word,
-                       site);
+            store_word(tile, {first[1] + (row ^ swaps), first[0] + line},
+                       corner ^ bytes_to(row, line), word, site);
         };
         CK_TILE_UNROLL
         for (index_t i = 0; i < 4; ++i) {
-            dwords<4> words{{unit.lines[0].at[i], unit.lines[1].at[i], unit.lines[2].at[i],
-                             unit.lines[3].at[i]}};
-            if constexpr (sizeof(T) == 1) {
+            dwords<4> words{{unit.lines[0].at[i], unit.lines[1].at[i], unit.lines[2 % lines].at[i],
+                             unit.lines[3 % lines].at[i]}};
+            if constexpr (lines == 2) {
+                transpose_words<2>(words.at, 0, swaps);
+                put(2 * i, 0, words.at[0]);
+                put(2 * i + 1, 0, words.at[1]);
+            } else if constexpr (sizeof(T) == 1) {
                 transpose_words<1>(words.at);
                 CK_TILE_UNROLL
                 for (index_t j = 0; j < 4; ++j) {
                     put(4 * i + j, 0, words.at[j]);
                 }
             } else if constexpr (sizeof(T) == 2) {
-                transpose_words<2>(words.at);
-                transpose_words<2>(words.at + 2);
+                transpose_words<2>(words.at, 0, swaps);
+                transpose_words<2>(words.at + 2, 0, swaps);
                 put(2 * i, 0, dwords<2>{{words.at[0], words.at[2]}});
                 put(2 * i + 1, 0, dwords<2>{{words.at[1], words.at[3]}});
             } else {
