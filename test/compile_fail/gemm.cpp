@@ -1,5 +1,6 @@
 // Block GEMMs that would be wrong, and must not compile.
 #include "ck_tile/block/gemm/block_gemm.hpp"
+#include "ck_tile/block/ring/tile_sink.hpp"
 #include "ck_tile/block/ring/tile_source.hpp"
 
 using namespace ck_tile;
@@ -51,5 +52,9 @@ __global__ void kernel() {
 #endif
 #elif CASE == 15 // CASE 15: converts only from an 8-bit float | <float,
     static_assert(sizeof(tile_source<decltype(lds), tile_access::aligned, false, float>) > 0);
+#elif CASE == 16 // CASE 16: only a tile of floats can be added
+    reinterpret_cast<const tile_sink<fp16_t>*>(lds.data)->add(c, {0, 0});
+#elif CASE == 17 // CASE 17: Given elements in place of Needed: use cast_tile
+    Gemm::store_a(lds, c);
 #endif
 }

@@ -91,12 +91,13 @@ TEST_F(StagedCopy, AnyMatrix) {
 }
 
 template <typename From, typename To>
-void expect_widens(bool turned) {
+void expect_converts(bool turned) {
     using Source = tile_source<lds_tile<To, 32, 48>, aligned, true, From>;
     constexpr index_t lines = 19, width = 32, stride = 48;
     std::vector<From> values((lines - 1) * stride + width);
     for (std::size_t i = 0; i < values.size(); ++i) {
-        values[i] = bit_cast<From>(static_cast<std::uint8_t>(i * 7 + i / 256));
+        values[i] = bit_cast<From>(
+            static_cast<detail::word<sizeof(From)>>(i * (sizeof(From) == 1 ? 7 : 73) + i / 256));
     }
     const DeviceVector<From> from(values);
     const DeviceVector<To> to(32 * 48, To{7});
@@ -106,15 +107,18 @@ void expect_widens(bool turned) {
     for (index_t i = 0; i < 32 * 48; ++i) {
         const index_t y = turned ? i % 48 : i / 48, x = turned ? i / 48 : i % 48;
         const float wanted =
-            y < lines && x < width ? type_convert<float>(values[y * stride + x]) : 0;
+            y < lines && x < width
+                ? type_convert<float>(type_convert<To>(type_convert<float>(values[y * stride + x])))
+                : 0;
         ASSERT_TRUE(isnan(wanted) ? isnan(found[i]) : type_convert<float>(found[i]) == wanted) << i;
     }
 }
 
-TEST_F(StagedCopy, WidensEightBitFloats) {
+TEST_F(StagedCopy, ConvertsItsElements) {
     for (const bool turned : {false, true}) {
-        expect_widens<fp8_fnuz_t, fp16_t>(turned);
-        expect_widens<bf8_ocp_t, bf16_t>(turned);
+        expect_converts<fp8_fnuz_t, fp16_t>(turned);
+        expect_converts<bf8_ocp_t, bf16_t>(turned);
+        expect_converts<fp16_t, bf16_t>(turned);
     }
 }
 

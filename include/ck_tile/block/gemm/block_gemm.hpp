@@ -98,6 +98,27 @@ class BlockGemm {
         }
     }
 
+    /// Stores a tile that could be this GEMM's A, such as a rounded accumulator, to an lds_tile of
+    /// the same shape and type. It does what store_tile does, but on sm_90a by stmatrix.
+    template <index_t K, matrix_order Order, detail::tile A>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void
+    store_a(lds_tile<T, M, K, Order>& to, const A& a, detail::call_site site = detail::here()) {
+        using Rule =
+            BrokenRule<CTile, A,
+                       static_distributed_tensor<typename Atom::BDataType, BDistribution<K>>>;
+        static_assert(Rule::checked);
+        if constexpr (detail::arch::has_warpgroups && ASide::is_mma && sizeof(T) == 2 &&
+                      Order == matrix_order::row_major) {
+            static_for<0, K / Atom::kK, 1>{}([&](auto step) CK_TILE_FORCE_INLINE {
+                typename ASide::Step part;
+                AReader<A>::read(part, a, step, site);
+                detail::store_matrices<ASide>(to.operand(), step, part, site);
+            });
+        } else {
+            store_tile(to.window(), a, {}, {}, site);
+        }
+    }
+
     /// Cuts K into blocks of Depth, and calls hook(product, number<block>{}) with the CTile of each
     /// block's product in turn. A hook can scale the product before it adds it to its sums.
     template <index_t Depth, typename A, typename B, typename Hook>

@@ -33,6 +33,26 @@ CK_TILE_DEVICE CK_TILE_FORCE_INLINE auto load_matrices(const Operand& operand, i
     return part;
 }
 
+/// Writes step i of an A of 16-bit elements by stmatrix.
+template <typename Side, typename Operand>
+CK_TILE_DEVICE CK_TILE_FORCE_INLINE void
+store_matrices(const Operand& operand, index_t i, const typename Side::Step& part, call_site site) {
+    const index_t lane = get_lane_id() & 31;
+    const index_t row =
+        part.get_tile_distribution().calculate_index({get_warp_id(), 0})[0] + (lane & 15);
+    // The swizzle is linear, so the steps within a panel are an xor apart.
+    constexpr index_t width = Operand::panels::width;
+    const index_t first = Operand::offset(row, lane >> 4 << 3) ^ i * Side::step % width;
+    dwords<4> words[Side::repeats];
+    __builtin_memcpy(words, &part, sizeof words);
+    CK_TILE_UNROLL
+    for (index_t r = 0; r < Side::repeats; ++r) {
+        arch::stmatrix(operand.data + first +
+                           Operand::offset(r * Side::stride, i * Side::step & -width),
+                       words[r], site);
+    }
+}
+
 /// Reads an MFMA's operand whose k runs down the stored rows. A dword there holds one k of `group`
 /// neighbouring lanes. So each of those lanes reads the dwords of a share of their k, transposes
 /// them in its registers, and trades the results with the others.

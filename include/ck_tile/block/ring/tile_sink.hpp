@@ -87,43 +87,33 @@ class tile_sink {
         return false;
     }
 
-    /// Stores or adds such a tile a box at a time. The warp's two boxes take turns.
-    template <index_t Warps, index_t Sides = 1, bool Adds = false, typename Tile>
+    /// Stores such a tile a box at a time. The warp's two boxes take turns.
+    template <index_t Warps, typename Tile>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void store_boxes(const Tile& tile, tile_origin origin,
                                                          index_t warp, detail::sink_boxes& lds,
                                                          detail::call_site site) const {
         constexpr auto lengths = detail::table_of<detail::encoding_of<Tile>>.x_lengths;
-        constexpr index_t across = lengths.at[1] / Sides / box_width;
+        constexpr index_t across = lengths.at[1] / box_width;
         constexpr index_t count = lengths.at[0] / (16 * Warps) * across;
-        const index_t side = Sides == 1 ? 0 : warp / Warps;
-        warp -= side * Warps;
         if constexpr (Access == tile_access::ragged) {
             // TMA stores no box that starts before the matrix.
             if (const index_t first = origin.row + warp * 16; first < 0) {
                 if (first + number<lengths.at[0] - 16 * (Warps - 1)>::value > 0) {
-                    if constexpr (Adds) {
-                        add(tile, origin, site);
-                    } else {
-                        store(tile, origin, site);
-                    }
+                    store(tile, origin, site);
                 }
                 return;
             }
         }
         CK_TILE_DETAIL_CHECK(use_tiles(tile));
         const bool by_lanes =
-            !Adds && (!has_whole_vectors_ || (!is_aligned && origin.column * sizeof(T) % 16 != 0));
-        if (Adds && !has_whole_vectors_) {
-            return; // An aligned matrix is then empty.
-        }
+            !has_whole_vectors_ || (!is_aligned && origin.column * sizeof(T) % 16 != 0);
         CK_TILE_UNROLL
         for (index_t i = 0; i < count; ++i) {
             // Every tile ends with box 1, so only one with an odd count starts where another ended.
             auto& box = reinterpret_cast<lds_tile<T, 16, box_width>&>(lds.box[(i + count) % 2]);
             const Part<box_width> values{
                 detail::converted<T, box_width / 2>(tile.thread_buf_.data + i * box_width / 2)};
-            const detail::arch::box_origin at{origin.column +
-                                                  (side * across + i % across) * box_width,
+            const detail::arch::box_origin at{origin.column + i % across * box_width,
                                               origin.row + (i / across * Warps + warp) * 16,
                                               matrix_.batch_stride != 0 ? origin.batch : 0};
             if (by_lanes || (i == 0 && count % 2 == 1)) {
@@ -132,18 +122,54 @@ class tile_sink {
                 detail::arch::wait_for_stored_boxes<1>();
             }
             sync_warp(site);
-            if constexpr (Adds) {
-                store_in_halves(box, values, site);
-            } else {
-                store_tile(box.window(), values, {}, {}, site);
-            }
+            store_tile(box.window(), values, {}, {}, site);
             detail::arch::show_lds_to_engines();
             sync_warp(site);
             if (by_lanes) {
                 copy_out(at, box);
             } else if (detail::arch::is_elected_lane()) {
-                Adds ? detail::arch::add_box(map_, at, box.data, site)
-                     : detail::arch::store_box(map_, at, box.data, site);
+                detail::arch::store_box(map_, at, box.data, site);
+            }
+        }
+    }
+
+    /// Whether TMA can add a tile.
+    template <typename Tile, index_t Warps, index_t Sides>
+    static constexpr bool adds_by_boxes =
+        Access == tile_access::aligned && std::is_same_v<T, float> &&
+        std::is_same_v<typename Tile::DataType, float> && suits_boxes<Tile, Warps, Sides>();
+
+    /// Adds such a tile. Where its boxes come in pairs, those share their proxy fence.
+    template <index_t Warps, index_t Sides, typename Tile>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void add_boxes(const Tile& tile, tile_origin origin,
+                                                       index_t warp, detail::sink_boxes& lds,
+                                                       detail::call_site site) const {
+        constexpr index_t across =
+            detail::table_of<detail::encoding_of<Tile>>.x_lengths.at[1] / Sides / box_width;
+        constexpr index_t count = Tile::get_thread_buffer_size() / (box_width / 2);
+        constexpr index_t together = across % 2 == 0 ? 2 : 1;
+        auto* const boxes = lds.box + 2 - together; // As a store does, it ends with box 1.
+        CK_TILE_DETAIL_CHECK(use_tiles(tile));
+        CK_TILE_UNROLL
+        for (index_t i = 0; i < count; i += together) {
+            detail::arch::wait_for_stored_boxes<0>();
+            sync_warp(site);
+            CK_TILE_UNROLL
+            for (index_t j = 0; j < together; ++j) {
+                fill_box(boxes[j], tile.thread_buf_.data + (i + j) * box_width / 2, site);
+            }
+            detail::arch::show_lds_to_engines();
+            sync_warp(site);
+            const index_t column = origin.column + (warp / Warps * across + i % across) * box_width;
+            const index_t row = origin.row + (i / across * Warps + warp % Warps) * 16;
+            if (detail::arch::is_elected_lane() && has_whole_vectors_) {
+                CK_TILE_UNROLL
+                for (index_t j = 0; j < together; ++j) {
+                    detail::arch::add_box(
+                        map_,
+                        {column + j * box_width, row, matrix_.batch_stride != 0 ? origin.batch : 0},
+                        boxes[j].data, site);
+                }
             }
         }
     }
@@ -162,9 +188,10 @@ class tile_sink {
 
     /// The swizzle puts the floats of two neighbouring rows into the same banks. So the odd rows
     /// store their second half first.
-    template <typename Box, typename Values>
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void store_in_halves(Box& box, const Values& values,
-                                                                    detail::call_site site) {
+    template <typename Bytes>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void fill_box(Bytes& bytes, const T* values,
+                                                             detail::call_site site) {
+        auto& box = reinterpret_cast<lds_tile<T, 16, box_width>&>(bytes);
         constexpr index_t width = box_width / 2, size = width / 2;
         const index_t odd = get_lane_id() / 4 & 1;
         CK_TILE_UNROLL
@@ -172,8 +199,7 @@ class tile_sink {
             Part<width> half;
             CK_TILE_UNROLL
             for (index_t i = 0; i < size; ++i) {
-                const T first = values.thread_buf_.data[i],
-                        second = values.thread_buf_.data[size + i];
+                const T first = values[i], second = values[size + i];
                 half.thread_buf_.data[i] = odd == turn ? first : second;
             }
             store_tile(make_tile_window(box.window().get_bottom_tensor_view(), half.get_lengths(),

@@ -200,11 +200,10 @@ class tma_ring_end : public tma_stages_end<typename Layout::Stage, Layout::stage
         using Sink = tile_sink<T, Access>;
         // The warpgroups lie one above the other, or side by side.
         constexpr index_t down = Sink::template suits_boxes<Tile, warps>() ? warps : 4;
-        if constexpr (!Produces && Layout::has_boxes && needs_whole_vectors<Access> &&
-                      std::is_same_v<T, float> && std::is_same_v<typename Tile::DataType, float> &&
-                      Sink::template suits_boxes<Tile, down, warps / down>()) {
-            sink.template store_boxes<down, warps / down, true>(
-                tile, origin, this->warp_, lds_.boxes.data()[this->warp_], site);
+        if constexpr (!Produces && Layout::has_boxes &&
+                      Sink::template adds_by_boxes<Tile, down, warps / down>) {
+            sink.template add_boxes<down, warps / down>(tile, origin, this->warp_,
+                                                        lds_.boxes.data()[this->warp_], site);
         } else if constexpr (!Produces) {
             sink.add(tile, origin, site);
         }

@@ -21,6 +21,7 @@ namespace ck_tile::detail::arch {
 
 using ptx::ldmatrix;
 using ptx::mma;
+using ptx::stmatrix;
 
 #if CK_TILE_DETAIL_NVIDIA_LAYER
 inline constexpr bool prefers_mfma = false, prefers_wmma = false;

@@ -61,6 +61,33 @@ struct mma_operands {
     return bit_cast<dwords<4>>(own.halves);
 }
 
+[[gnu::noinline]] inline void run_stmatrix(void* row, dwords<4> data, call_site site) {
+    struct operands {
+        void* row;
+        dwords<4> data;
+    } own{row, data};
+    const emulator_code guard;
+    require_alignment(row, 16, "a row of an stmatrix", site);
+    block_runner& block = block_runner::current();
+    block.whole_warp(site, "stmatrix", &own, [&](operands* const* lanes) {
+        start_operation(site, "stmatrix");
+        for (index_t to = 0; to < 32; ++to) {
+            std::uint32_t words[4];
+            for (index_t i = 0; i < 4; ++i) {
+                words[i] = lanes[to % 8 * 4 + i]->data.at[to / 8];
+            }
+            if (active_checker != nullptr) {
+                active_checker->check_bytes(access_kind::store, address_space_enum::lds,
+                                            lanes[to]->row, 16, words);
+            }
+            std::memcpy(lanes[to]->row, words, sizeof words);
+        }
+    });
+    if (active_checker != nullptr) {
+        block.keep_order({}); // Any lane may now read what the warp has written.
+    }
+}
+
 } // namespace ck_tile::detail::emulator
 
 namespace ck_tile::detail::ptx {
@@ -74,6 +101,10 @@ void mma(float* c, const std::uint32_t* a, const std::uint32_t* b, call_site sit
 template <bool Transposes>
 dwords<4> ldmatrix(const void* row, call_site site) {
     return emulator::run_ldmatrix(row, Transposes, site);
+}
+
+inline void stmatrix(void* row, dwords<4> data, call_site site) {
+    emulator::run_stmatrix(row, data, site);
 }
 
 } // namespace ck_tile::detail::ptx

@@ -259,6 +259,21 @@ TEST(MatrixFindings, LdmatrixIsChecked) {
     EXPECT_TRUE(names(load_row(true, 8), "LDS access out of bounds", {"ldmatrix"}));
 }
 
+TEST(MatrixFindings, StmatrixIsChecked) {
+    const auto store_row = [](index_t distance, index_t skew) {
+        return report_of<64>([=] {
+            alignas(16) __shared__ int rows[4 * 64];
+            const detail::dwords<4> words{{threadIdx.x, 1, 2, 3}};
+            ptx::stmatrix(rows + get_warp_id() * distance + 4 * get_lane_id() + skew, words,
+                          detail::here());
+        });
+    };
+    EXPECT_EQ(store_row(128, 0), "");
+    EXPECT_TRUE(names(store_row(0, 0), "write-write race", {"stmatrix"}));
+    EXPECT_TRUE(names(store_row(128, 2), "misaligned address", {"stmatrix"}));
+    EXPECT_TRUE(names(store_row(128, 4), "LDS access out of bounds", {"stmatrix"}));
+}
+
 /// A warp stores three boxes through two places in LDS.
 struct StoreThreeBoxes {
     arch::tensor_map map;

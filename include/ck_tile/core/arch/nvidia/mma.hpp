@@ -1,7 +1,8 @@
-// A warp's matrix instructions, from sm_80 on. emulator/nvidia/mma.hpp has the same two functions.
+// A warp's matrix instructions, from sm_80 on. emulator/nvidia/mma.hpp has the same functions.
 #pragma once
 
 #include "ck_tile/core/arch/arch.hpp"
+#include "ck_tile/core/arch/nvidia/ptx.hpp"
 #include "ck_tile/core/numeric/type_convert.hpp"
 
 namespace ck_tile::detail::ptx {
@@ -13,6 +14,15 @@ CK_TILE_DEVICE_EXTERN void mma(float* c, const std::uint32_t* a, const std::uint
 /// Four 8 x 8 matrices of 16-bit elements. Lane l gives row l % 8 of matrix l / 8.
 template <bool Transposes>
 CK_TILE_DEVICE_EXTERN dwords<4> ldmatrix(const void* row, call_site);
+
+/// The reverse of ldmatrix, on sm_90a.
+template <typename T>
+CK_TILE_DEVICE void stmatrix([[maybe_unused]] T* row, [[maybe_unused]] dwords<4> data, call_site) {
+    CK_TILE_DETAIL_PTX90("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" : : "r"(
+                             lds_address(row)),
+                         "r"(data.at[0]), "r"(data.at[1]), "r"(data.at[2]),
+                         "r"(data.at[3]) : "memory");
+}
 
 #if CK_TILE_BACKEND_NVIDIA
 #define CK_TILE_DETAIL_MMA(T, PTX)                                                                 \
