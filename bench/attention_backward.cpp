@@ -2,7 +2,7 @@
 // starts with O and the LSE.
 #include "ck_tile/ops/attention_backward.hpp"
 #include "attention.hpp"
-#include "ck_tile/ops/attention/backward_reference.hpp"
+#include "ck_tile/ops/attention/backward/reference.hpp"
 
 namespace bench {
 namespace {

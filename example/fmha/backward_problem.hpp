@@ -1,11 +1,26 @@
 // A seeded problem with the gradients of its tensors, and the check of its backward pass.
 #pragma once
 
-#include "ck_tile/ops/attention/backward.hpp"
-#include "ck_tile/ops/attention/backward_reference.hpp"
+#include "ck_tile/ops/attention/backward/backward.hpp"
+#include "ck_tile/ops/attention/backward/reference.hpp"
 #include "fmha/problem.hpp"
 
 namespace fmha {
+
+struct AskAboutSubnormals {
+    CK_TILE_DEVICE void operator()(int* answer) const {
+        *answer = target::flushes_matrix_subnormals ? 1 : 0;
+    }
+};
+/// Only device code knows it.
+inline bool flushes_matrix_subnormals() {
+    Mirrored<int> answer{{0}, {}};
+    answer.upload();
+    launch_kernel(stream_config{},
+                  make_kernel(AskAboutSubnormals{}, 1, 1, 0, answer.on(Side::device)));
+    answer.download();
+    return answer.host[0] != 0;
+}
 
 /// Run the forward pass on args(), and then the backward on args(), gradients() and workspace().
 template <typename T, typename F = keep_score>
@@ -62,16 +77,28 @@ class BackwardProblem : public Problem<T, F> {
     }
 
     /// Fetches the gradients, and returns what is wrong with them, or nothing. Each may have three
-    /// times the error of a plain attention in the type Plain.
-    template <typename Plain = T>
+    /// times the error of a plain attention in the type in which the device multiplies gradients.
     std::string check_backward() {
+        if constexpr (std::is_same_v<T, fp16_t>) {
+            if (flushes_matrix_subnormals()) {
+                return check_against<bf16_t>();
+            }
+        }
+        return check_against<T>();
+    }
+
+  private:
+    using Rows = reference_attention<T, F>;
+
+    template <typename Plain>
+    std::string check_against() {
         const auto download = [](auto&... arrays) { (arrays.download(), ...); };
         download(d_q, d_k, d_v, d_sinks);
         const Rows rows(args(Side::host));
         const attention_gradients<T> got = gradients(Side::host);
         const reference_attention_backward<T, F> exact(args(Side::host), got.d_o);
         const reference_attention_backward<T, F, Plain> plain(args(Side::host), got.d_o);
-        const index_t group = options.heads / options.kv_heads;
+        const index_t group = options.heads / max(options.kv_heads, 1);
         Tally of_q{options.head_size}, of_k{options.head_size}, of_v{options.v_head_size};
         std::vector<double> sinks(options.heads), sink_errors(options.heads);
         for (index_t pair = 0; pair < options.batch * options.kv_heads; ++pair) {
@@ -98,18 +125,24 @@ class BackwardProblem : public Problem<T, F> {
             of_sinks.add(d_sinks.host[h], sinks[h] + sink_errors[h], sinks[h]);
         }
         const double epsilon = type_convert<float>(numeric<Plain>::epsilon()) / 2;
+        // If each query has all its weight on one key, dQ and dK vanish, and a plain attention has
+        // no error. But the sum of dO * O keeps the rounding of O.
+        if (of_q.largest < 1e-9 * of_v.largest) {
+            const double rounding = epsilon * of_v.largest *
+                                    std::abs(rows.args().scale.value_or(1)) * options.v_head_size;
+            of_q.errors.add(0, rounding / 3, 0);
+            of_k.errors.add(0, rounding / 3, 0);
+        }
         return of_q.verdict("dQ", d_q, epsilon) + of_k.verdict("dK", d_k, epsilon) +
                of_v.verdict("dV", d_v, epsilon) +
                of_sinks.verdict("The sinks' gradient", 3, epsilon);
     }
 
-  private:
-    using Rows = reference_attention<T, F>;
-
     struct Tally {
         index_t columns;
         Errors errors{};
         long_index_t elements = 0;
+        double largest = 0;
 
         /// A row past those of the references must be 0.
         void add(const T* got, long_index_t row, const std::vector<double>& plain,
@@ -117,6 +150,7 @@ class BackwardProblem : public Problem<T, F> {
             for (std::size_t i = row * columns, d = 0; d < std::size_t(columns);
                  ++i, ++d, ++elements) {
                 const bool is_used = i < exact.size();
+                largest = std::max(largest, is_used ? std::abs(exact[i]) : 0);
                 errors.add(type_convert<float>(got[d]), is_used ? plain[i] : 0,
                            is_used ? exact[i] : 0);
             }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "ck_tile/host/arguments/argument_checker.hpp"
-#include "ck_tile/ops/attention/backward_arguments.hpp"
+#include "ck_tile/ops/attention/backward/arguments.hpp"
 #include "ck_tile/ops/attention/decode_arguments.hpp"
 
 namespace fmha {

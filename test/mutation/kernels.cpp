@@ -24,6 +24,7 @@ inline bool is_skipped(const char* place) {
 #include "../block/ring/ring_kernels.hpp"
 #include "ck_tile/host/device_memory.hpp"
 #include "ck_tile/ops/attention.hpp"
+#include "ck_tile/ops/attention_backward.hpp"
 #include "ck_tile/ops/batched_transpose.hpp"
 #include "ck_tile/ops/gemm.hpp"
 #include "ck_tile/ops/permute.hpp"
@@ -122,6 +123,25 @@ void attend() {
         same, same, same, {static_cast<bf16_t*>(out.GetDeviceBuffer())}, 1, heads, 1, rows, 8});
 }
 
+/// A block takes several tiles of several steps. The long keys have their dQ added atomically.
+void differentiate() {
+    using namespace ck_tile;
+    for (const index_t keys : {640, 4096}) {
+        const index_t heads = keys == 640 ? multiprocessor_count() : 1, queries = 640,
+                      each = heads * keys * 8;
+        const DeviceMem in(sizeof(float) * each), out(sizeof(bf16_t) * 3 * each);
+        in.SetZero();
+        auto* const zeros = static_cast<bf16_t*>(in.GetDeviceBuffer());
+        auto* const to = static_cast<bf16_t*>(out.GetDeviceBuffer());
+        attention_args<bf16_t> args{{zeros}, {zeros}, {zeros}, {zeros}, 1, heads, queries, keys, 8};
+        args.lse = static_cast<float*>(in.GetDeviceBuffer());
+        const attention_gradients<bf16_t> gradients{{zeros}, {to}, {to + each}, {to + 2 * each}};
+        const DeviceMem scratch(attention_backward_workspace_bytes(args, gradients));
+        attention_backward_up_to<64>(args, gradients, nullptr,
+                                     {scratch.GetDeviceBuffer(), scratch.GetBufferSize()});
+    }
+}
+
 int main() {
     using namespace ck_tile;
     constexpr index_t side = 128;
@@ -153,4 +173,5 @@ int main() {
     multiply_by_tma<fp8_t, 128>();
     run_rings(reinterpret_cast<const fp16_t*>(x), reinterpret_cast<fp16_t*>(y));
     attend();
+    differentiate();
 }

@@ -8,6 +8,7 @@
 #include "ck_tile/ops/reduce.hpp"
 #include "ck_tile/ops/rmsnorm2d.hpp"
 #include "ck_tile/ops/softmax.hpp"
+#include "fmha/backward_problem.hpp"
 #include "ops/attention/random_options.hpp"
 #include "ops/batched_transpose/transpose_check.hpp"
 #include "ops/elementwise/elementwise_check.hpp"
@@ -99,6 +100,22 @@ TEST_F(EveryOperator, Attention) {
         fmha::Problem<bf16_t> problem(random_options(seed, 64, 64));
         attention_up_to<64>(problem.args());
         EXPECT_EQ(problem.check_forward(), "") << "seed " << seed;
+    }
+}
+
+/// The second problem's gradients are subnormal in fp16, which gfx90a's MFMA would take for zero.
+TEST_F(EveryOperator, AttentionBackward) {
+    for (const float factor : {1.0F, 2.5e-5F}) {
+        fmha::BackwardProblem<fp16_t> problem(
+            factor == 1 ? random_options(2, 64, 64) : fmha::Options{.queries = 70, .keys = 9});
+        for (fp16_t& x : problem.d_o.host) {
+            x = type_convert<fp16_t>(factor * type_convert<float>(x));
+        }
+        problem.d_o.upload();
+        attention_up_to<64>(problem.args());
+        attention_backward_up_to<64>(problem.args(), problem.gradients(), nullptr,
+                                     problem.workspace());
+        EXPECT_EQ(problem.check_backward(), "") << factor;
     }
 }
 

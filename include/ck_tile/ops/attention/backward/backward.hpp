@@ -2,9 +2,9 @@
 #pragma once
 
 #include "ck_tile/ops/attention/attention.hpp"
-#include "ck_tile/ops/attention/kernel/backward_hopper.hpp"
-#include "ck_tile/ops/attention/kernel/backward_portable.hpp"
-#include "ck_tile/ops/attention/kernel/backward_rows.hpp"
+#include "ck_tile/ops/attention/backward/kernel/hopper.hpp"
+#include "ck_tile/ops/attention/backward/kernel/portable.hpp"
+#include "ck_tile/ops/attention/backward/kernel/row_kernels.hpp"
 
 namespace ck_tile {
 namespace attention_impl {
@@ -19,6 +19,10 @@ class backward_launcher {
     CK_TILE_HOST const char* run() const {
         const char* const method =
             job_.has_rows(job_.queries) || job_.has_rows(job_.keys) ? run_main_loops() : "none";
+        if (job_.splits > 1 && job_.has_rows(job_.keys)) {
+            sum_group(job_.d_k_parts, job_.keys.d_qk);
+            sum_group(job_.d_v_parts, job_.d_v);
+        }
         if (rules_.keys.counts != nullptr && job_.has_rows(job_.keys)) {
             sequence_rows all = rules_.keys;
             all.counts = nullptr;
@@ -35,7 +39,8 @@ class backward_launcher {
 
   private:
     template <makes What, bool IsPlain>
-    using Hopper = HopperBackwardKernel<T, F, tuning::hopper_backward<D, Dv, What>, IsPlain>;
+    using Hopper =
+        HopperBackwardKernel<T, F, tuning::hopper_backward<D, Dv, What, IsPlain>, IsPlain>;
 
     CK_TILE_HOST const char* run_main_loops() const {
         if constexpr (target::may_have_warpgroups) {
@@ -45,7 +50,7 @@ class backward_launcher {
                                 : run_on_hopper<false>();
             }
         }
-        run_apart<tuning::portable_holds_d_k_and_d_v(D, Dv)>(1, [&]<makes What>() {
+        run_apart<tuning::portable_holds_d_k_and_d_v(D, Dv)>([&]<makes What>() {
             using Shape = tuning::portable_backward<D, Dv, What>;
             const PortableBackwardKernel<T, F, Shape> kernel(job_, Shape::kMinBlocks *
                                                                        multiprocessor_count());
@@ -56,9 +61,9 @@ class backward_launcher {
 
     template <bool IsPlain>
     CK_TILE_HOST const char* run_on_hopper() const {
-        const float lse_factor = IsPlain ? log2_of_e : 1;
         const auto loop = [&]<makes What>() {
-            const Hopper<What, IsPlain> kernel(job_, multiprocessor_count());
+            // dV alone has no second product to overlap.
+            const Hopper<What, IsPlain && What != makes::d_v> kernel(job_, multiprocessor_count());
             launch_ring(stream_, kernel, kernel.pass.order.blocks());
         };
         if constexpr (D <= tuning::largest_head_for_all) {
@@ -67,21 +72,21 @@ class backward_launcher {
                 const RoundSumsKernel<T, F> last{rules_, job_.slots, sums,
                                                  tiled_tensor<T>(job_.queries.d_qk),
                                                  job_.d_qk_factor()};
-                prepare(lse_factor, sums);
+                prepare(sums);
                 loop.template operator()<makes::all>();
                 for_query_tiles(last);
                 return "hopper atomic";
             }
         }
-        run_apart<tuning::hopper_holds_d_k_and_d_v(D, Dv)>(lse_factor, loop);
+        run_apart<tuning::hopper_holds_d_k_and_d_v(D, Dv)>(loop);
         return "hopper";
     }
 
     /// Makes dQ in one kernel, and dK and dV in one or two others.
     template <bool HoldsBoth, typename Loop>
-    CK_TILE_HOST void run_apart(float lse_factor, const Loop& loop) const {
+    CK_TILE_HOST void run_apart(const Loop& loop) const {
         if (job_.has_rows(job_.queries)) {
-            prepare(lse_factor, {});
+            prepare({});
             loop.template operator()<makes::d_q>();
         }
         if (job_.has_rows(job_.keys)) {
@@ -94,10 +99,15 @@ class backward_launcher {
         }
     }
 
-    CK_TILE_HOST void prepare(float lse_factor, const global_matrix<float>& sums) const {
+    CK_TILE_HOST void prepare(const global_matrix<float>& sums) const {
         for_query_tiles(PrepareKernel<T, F>{rules_, job_.slots, tiled_tensor<const T>(job_.o),
-                                            tiled_tensor<const T>(job_.queries.vo), sums,
-                                            lse_factor});
+                                            tiled_tensor<const T>(job_.queries.vo), sums});
+    }
+    CK_TILE_HOST void sum_group(const head_tensor<T>& parts, const head_tensor<T>& sums) const {
+        const SumGroupKernel<T> kernel{tiled_tensor<const T>(parts), tiled_tensor<T>(sums),
+                                       job_.splits};
+        SumGroupKernel<T>::Tiles::launch(stream_, kernel, rules_.batch,
+                                         job_.keys.heads() * kernel.blocks_of_head(), rules_.keys);
     }
     template <typename Kernel>
     CK_TILE_HOST void for_query_tiles(const Kernel& kernel) const {
@@ -111,8 +121,8 @@ class backward_launcher {
 
 } // namespace attention_impl
 
-/// Returns the bytes of workspace that attention_backward needs. It reads no pointer, and the
-/// tensors' may still be null.
+/// Returns the bytes of workspace that attention_backward needs. It depends on the current
+/// device, but on no pointer: those of the tensors may still be null.
 template <typename T, typename F>
 CK_TILE_HOST std::size_t
 attention_backward_workspace_bytes(const attention_args<T, F>& args,

@@ -1,11 +1,10 @@
 // The backward pass's main loop on Hopper. The rows stay in LDS, and a ring brings the columns.
 //
-// Each product runs beside the work on the one before: the weights are made during dO V^T, and dS
-// during the product for dV. A kernel that makes all three gradients also sends dS through LDS,
-// since dQ sums over the keys of both warpgroups, and adds its share of dQ to the workspace.
+// A kernel that makes all three gradients sends dS through LDS, since dQ sums over the keys of both
+// warpgroups, and adds its share of dQ to the workspace.
 #pragma once
 
-#include "ck_tile/ops/attention/kernel/backward.hpp"
+#include "ck_tile/ops/attention/backward/kernel/pass.hpp"
 
 namespace ck_tile::attention_impl {
 
@@ -105,9 +104,9 @@ struct HopperBackwardKernel {
                     Resident& rows = ring.resident.acquire();
                     if (tile.steps > 0) {
                         ring.resident.copy(rows.qk, row_qk,
-                                           Pass::row_origin(pass.row_qk_layout, tile));
+                                           pass.row_origin(pass.row_qk_layout, tile));
                         ring.resident.copy(rows.vo, row_vo,
-                                           Pass::row_origin(pass.row_vo_layout, tile));
+                                           pass.row_origin(pass.row_vo_layout, tile));
                     }
                     if (is_first_producer) {
                         rows.tile = tile;
@@ -131,7 +130,19 @@ struct HopperBackwardKernel {
             auto v_sums = VGemm::MakeCBlockTile();
             CK_TILE_NO_UNROLL
             for (index_t number = 0; number < steps; ++number, turn ^= 1) {
-                run_step(ring, rows, qk_sums, v_sums, turn & 1);
+                Stage& stage = ring.wait();
+                const auto slopes = cast_tile<T>(slopes_of(rows, stage, v_sums));
+                if constexpr (kAddsDq) {
+                    add_d_k_and_d_q(ring, rows, stage, slopes, qk_sums, turn & 1);
+                } else {
+                    if constexpr (Pass::kMakesQk) {
+                        QkGemm{}(qk_sums, slopes, Pass::qk_of(stage).transposed(), already_fenced);
+                    }
+                    ring.release();
+                }
+            }
+            if constexpr (Pass::kMakesV) {
+                VGemm::wait(v_sums);
             }
             const head_tile tile = rows.tile;
             ring.resident.release();
@@ -139,84 +150,88 @@ struct HopperBackwardKernel {
         }
     }
 
-    /// `turn` alternates between 0 and 1.
-    template <typename End>
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void
-    run_step(End& ring, Resident& rows, typename QkGemm::CTile& qk_sums,
-             typename VGemm::CTile& v_sums, [[maybe_unused]] index_t turn) const {
-        Stage& stage = ring.wait();
-        const auto columns_qk = stage.qk.template leading<kColumns, Shape::kD>();
-        const auto columns_vo = stage.vo.template leading<kColumns, Shape::kDv>();
-        Scores scores, slopes{};
-        const auto start_d_v = [&]() CK_TILE_FORCE_INLINE {
-            if constexpr (Pass::kMakesV) {
-                VGemm::start(v_sums, cast_tile<T>(scores), columns_vo.transposed(), already_fenced);
-            }
-        };
-        if constexpr (IsPlain && Pass::kMakesQk) {
-            Pass::map_terms(slopes, stage.terms, query_slots::deltas,
-                            [](float, float delta) { return delta; });
-        }
-        ScoreGemm::start_product(scores, rows.qk.template leading<kRows, Shape::kD>(), columns_qk,
-                                 already_fenced);
-        if constexpr (!Pass::kMakesQk) {
-            ScoreGemm::wait(scores);
-            if constexpr (IsPlain) {
-                pass.weigh(scores, stage.terms, rows.tile, stage.step);
-            } else {
-                pass.differentiate(stage.terms, rows.tile, stage.step, scores);
-            }
-            start_d_v();
-        } else if constexpr (IsPlain) {
-            constexpr bool is_early = Pass::kMakesV && kColumns <= 64;
-            ScoreGemm::start(slopes, rows.vo.template leading<kRows, Shape::kDv>(), columns_vo,
-                             already_fenced);
-            ScoreGemm::template wait<1>(scores);
-            pass.weigh(scores, stage.terms, rows.tile, stage.step);
-            if constexpr (is_early) {
-                start_d_v();
-            }
-            ScoreGemm::template wait<is_early ? 1 : 0>(slopes);
-            tile_elementwise_inout([](float& slope, float weight) { slope *= weight; }, slopes,
-                                   scores);
-            if constexpr (!is_early) {
-                start_d_v();
-            }
+    /// Returns a step's dS, and starts its share of dV. The next product's wait covers that.
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE Scores slopes_of(const Rows& rows, Stage& stage,
+                                                         typename VGemm::CTile& v_sums) const
+        requires(!IsPlain)
+    {
+        const auto term = [&](query_slots::term which)
+                              CK_TILE_FORCE_INLINE { return Pass::load(stage.terms, which); };
+        Scores scores = ScoreGemm{}(Pass::qk_of(rows), Pass::qk_of(stage), already_fenced),
+               slopes{};
+        if constexpr (Pass::kMakesQk) {
+            slopes = ScoreGemm{}(Pass::vo_of(rows), Pass::vo_of(stage), already_fenced);
+            pass.differentiate(term, rows.tile, stage.step, scores, slopes);
+            start_d_v(stage, scores, v_sums);
         } else {
-            ScoreGemm::start_product(slopes, rows.vo.template leading<kRows, Shape::kDv>(),
-                                     columns_vo, already_fenced);
-            ScoreGemm::template wait<1>(scores);
-            ScoreGemm::wait(slopes);
-            pass.differentiate(stage.terms, rows.tile, stage.step, scores, slopes);
-            start_d_v();
+            pass.differentiate(term, rows.tile, stage.step, scores);
+            VGemm{}(v_sums, cast_tile<T>(scores), Pass::vo_of(stage).transposed(), already_fenced);
         }
+        return slopes;
+    }
 
-        const auto rounded = cast_tile<T>(slopes);
-        if constexpr (kAddsDq) {
-            using DqGemm = DefaultBlockGemm<T, kColumns, Shape::kStoredD, Shape::kThreads>;
-            // Each warpgroup tells the other that its half of dS is there, and need not wait yet.
-            const index_t own = get_thread_id() / 128 & 1;
-            store_tile(rows.slopes[turn].window(), rounded);
-            named_barrier_arrive<Shape::kThreads>(1 + 2 * turn + (1 - own));
-            const slot_row to = stage.step.queries;
-            typename DqGemm::CTile dq;
-            QkGemm::start(qk_sums, rounded, columns_qk.transposed(), already_fenced);
-            named_barrier_sync<Shape::kThreads>(1 + 2 * turn + own);
-            DqGemm::start_product(dq, rows.slopes[turn].transposed(), rows.qk.transposed());
-            QkGemm::template wait<1>(qk_sums);
-            ring.release();
-            DqGemm::wait(dq);
-            ring.add(dq_sums, dq, {to.row, 0, to.slot});
-        } else {
-            if constexpr (Pass::kMakesQk) {
-                QkGemm::start(qk_sums, rounded, columns_qk.transposed(), already_fenced);
-                QkGemm::wait(qk_sums);
-            }
-            if constexpr (Pass::kMakesV) {
-                VGemm::wait(v_sums);
-            }
-            ring.release();
+    /// The same with no options, where the work on each product overlaps the next. A load from LDS
+    /// is slow while wgmma reads it, so the terms are loaded early if there are registers for that.
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE Scores slopes_of(const Rows& rows, Stage& stage,
+                                                         typename VGemm::CTile& v_sums) const
+        requires IsPlain
+    {
+        constexpr bool has_room = kColumns <= 64 || !Pass::kRowsAreKeys;
+        const bool is_masked = stage.step.is_masked;
+        typename Pass::PerQuery terms;
+        if constexpr (has_room) {
+            terms = Pass::load(stage.terms, query_slots::offsets);
         }
+        Scores scores, slopes;
+        ScoreGemm::start_product(scores, Pass::qk_of(rows), Pass::qk_of(stage), already_fenced);
+        ScoreGemm::start_product(slopes, Pass::vo_of(rows), Pass::vo_of(stage), already_fenced);
+        ScoreGemm::template wait<1>(scores);
+        pass.weigh(scores, has_room ? terms : Pass::load(stage.terms, query_slots::offsets));
+        if (is_masked) {
+            pass.mask(scores, rows.tile, stage.step.column);
+        }
+        if constexpr (has_room) {
+            terms = Pass::load(stage.terms, query_slots::deltas);
+            start_d_v(stage, scores, v_sums);
+        }
+        constexpr index_t running = has_room && Pass::kMakesV ? 1 : 0;
+        ScoreGemm::template wait<running>(slopes);
+        Pass::add_deltas(slopes, has_room ? terms : Pass::load(stage.terms, query_slots::deltas));
+        tile_elementwise_inout([](float& slope, float weight) { slope *= weight; }, slopes, scores);
+        if constexpr (!has_room) {
+            start_d_v(stage, scores, v_sums);
+        }
+        return slopes;
+    }
+
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void
+    start_d_v([[maybe_unused]] const Stage& stage, [[maybe_unused]] const Scores& weights,
+              [[maybe_unused]] typename VGemm::CTile& v_sums) {
+        if constexpr (Pass::kMakesV) {
+            VGemm::start(v_sums, cast_tile<T>(weights), Pass::vo_of(stage).transposed(),
+                         already_fenced);
+        }
+    }
+
+    /// Ends a step. `turn` alternates between 0 and 1, so that one warpgroup can be a step ahead.
+    template <typename End, typename Slopes>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void
+    add_d_k_and_d_q(End& ring, Resident& rows, const Stage& stage, const Slopes& slopes,
+                    typename QkGemm::CTile& k_sums, index_t turn) const {
+        using DqGemm = DefaultBlockGemm<T, kColumns, Shape::kStoredD, Shape::kThreads>;
+        // Each warpgroup tells the other that its half of dS is there, and waits only after dK.
+        const index_t own = get_thread_id() / 128 % 2 != 0 ? 1 : 0;
+        QkGemm::store_a(rows.slopes[turn], slopes);
+        named_barrier_arrive<Shape::kThreads>(1 + (2 * turn | (own ^ 1)));
+        const slot_row to = stage.step.queries;
+        QkGemm::start(k_sums, slopes, Pass::qk_of(stage).transposed(), already_fenced);
+        named_barrier_sync<Shape::kThreads>(1 + (2 * turn | own));
+        typename DqGemm::CTile d_q;
+        DqGemm::start_product(d_q, rows.slopes[turn].transposed(), rows.qk.transposed());
+        QkGemm::template wait<1>(k_sums);
+        ring.release();
+        DqGemm::wait(d_q);
+        ring.add(dq_sums, d_q, {to.row, 0, to.slot});
     }
 };
 

@@ -1,8 +1,9 @@
-// The backward pass's main loop everywhere but on Hopper. The rows stay in registers, and the ready
-// main loop brings each step's columns: as they lie for the scores, and turned for the gradients.
+// The backward pass's main loop everywhere but on Hopper. The rows stay in registers if they fit,
+// and the ready main loop brings each step's columns: as they lie for the scores, and turned for
+// the gradients.
 #pragma once
 
-#include "ck_tile/ops/attention/kernel/backward.hpp"
+#include "ck_tile/ops/attention/backward/kernel/pass.hpp"
 
 namespace ck_tile::attention_impl {
 
@@ -17,14 +18,14 @@ struct PortableBackwardKernel {
     struct Unused {};
     template <bool IsUsed, typename Tile>
     using Optional = std::conditional_t<IsUsed, Tile, Unused>;
-    using QkTile = lds_tile<T, Shape::kColumns, Shape::kD>;
-    using VoTile = lds_tile<G, Shape::kColumns, Shape::kDv>;
+    using QkTile = lds_tile<T, Shape::kColumns, Shape::kStoredD>;
+    using VoTile = lds_tile<G, Shape::kColumns, Shape::kStoredDv>;
     struct Stage {
         QkTile qk;
         Optional<Pass::kMakesQk, VoTile> vo;
         Optional<Pass::kMakesQk, Turned<Shape::kD>> turned_qk;
         Optional<Pass::kMakesV, Turned<Shape::kDv>> turned_vo;
-        typename Pass::Terms terms;
+        Optional<Pass::kRowsAreKeys, typename Pass::Terms> terms;
     };
     using Ring = block_ring<Stage, Shape::kThreads, 1, ring_copies::registers>;
     static constexpr index_t kMinBlocks = Shape::kMinBlocks;
@@ -67,11 +68,12 @@ struct PortableBackwardKernel {
         const tile_origin at_qk = pass.column_origin(pass.qk_layout, tile, step);
         const tile_origin at_vo = pass.column_origin(pass.vo_layout, tile, step);
         copy(stage.qk, qk, at_qk);
-        copy(stage.terms.of[query_slots::offsets], pass.terms,
-             Pass::terms_origin(step, query_slots::offsets));
+        if constexpr (Pass::kRowsAreKeys) {
+            for (const auto which : {query_slots::offsets, query_slots::deltas}) {
+                copy(stage.terms.of[which], pass.terms, Pass::terms_origin(step, which));
+            }
+        }
         if constexpr (Pass::kMakesQk) {
-            copy(stage.terms.of[query_slots::deltas], pass.terms,
-                 Pass::terms_origin(step, query_slots::deltas));
             copy(stage.vo, vo, at_vo);
             copy(stage.turned_qk, turned_qk, {0, at_qk.row, at_qk.batch});
         }
@@ -87,20 +89,35 @@ struct PortableBackwardKernel {
         using QkGemm = typename Pass::template Gemm<G, Shape::kD>;
         using VGemm = typename Pass::template Gemm<G, Shape::kDv>;
         const auto own_qk =
-            load_rows<Shape::kD>(row_qk, Pass::row_origin(pass.row_qk_layout, tile));
+            rows_of<T, Shape::kD>(row_qk, pass.row_origin(pass.row_qk_layout, tile));
         const auto own_vo =
-            cast_tile<G>(load_rows<Shape::kDv>(row_vo, Pass::row_origin(pass.row_vo_layout, tile)));
+            rows_of<G, Shape::kDv>(row_vo, pass.row_origin(pass.row_vo_layout, tile));
+        typename Pass::PerQuery own_terms[2];
+        if constexpr (!Pass::kRowsAreKeys) {
+            const index_t slot = pass.step_of(tile, 0).queries.slot;
+            for (const auto which : {query_slots::offsets, query_slots::deltas}) {
+                own_terms[which] = load_per_row(typename Pass::Scores{},
+                                                pass.slots.terms_of(slot, which), 0, Pass::kRows);
+            }
+        }
         auto qk_sums = QkGemm::MakeCBlockTile();
         auto v_sums = VGemm::MakeCBlockTile();
         loop.for_each_step([&](auto& stage, index_t number) CK_TILE_FORCE_INLINE {
             const backward_step step = pass.step_of(tile, number);
-            auto scores = ScoreGemm{}(own_qk, stage.qk);
+            const auto term = [&](query_slots::term which) CK_TILE_FORCE_INLINE {
+                if constexpr (Pass::kRowsAreKeys) {
+                    return Pass::load(stage.terms, which);
+                } else {
+                    return own_terms[which];
+                }
+            };
+            auto scores = ScoreGemm{}(own_qk, Pass::qk_of(stage));
             if constexpr (Pass::kMakesQk) {
-                auto slopes = SlopeGemm{}(own_vo, stage.vo);
-                pass.differentiate(stage.terms, tile, step, scores, slopes);
+                auto slopes = SlopeGemm{}(own_vo, Pass::vo_of(stage));
+                pass.differentiate(term, tile, step, scores, slopes);
                 QkGemm{}(qk_sums, cast_tile<G>(slopes), stage.turned_qk);
             } else {
-                pass.differentiate(stage.terms, tile, step, scores);
+                pass.differentiate(term, tile, step, scores);
             }
             if constexpr (Pass::kMakesV) {
                 VGemm{}(v_sums, cast_tile<G>(scores), stage.turned_vo);
@@ -110,13 +127,19 @@ struct PortableBackwardKernel {
     }
 
   private:
-    template <index_t Size>
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static auto load_rows(const global_matrix<const T>& from,
-                                                              tile_origin at) {
+    /// Returns a GEMM's A: a tile of Element, or else a window that each step reads again.
+    template <typename Element, index_t Size>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static auto rows_of(const global_matrix<const T>& from,
+                                                            tile_origin at) {
         using Layout =
             typename Pass::template Gemm<T, Shape::kColumns>::template ADistribution<Size>;
-        return load_tile(make_tile_window(from.template view<bounds_check::trusted>(at.batch),
-                                          Layout::get_lengths(), {at.row, 0}, Layout{}));
+        const auto window = make_tile_window(from.template view<bounds_check::trusted>(at.batch),
+                                             Layout::get_lengths(), {at.row, 0});
+        if constexpr (Shape::kKeepsRows) {
+            return cast_tile<Element>(load_tile(make_tile_window(window, Layout{})));
+        } else {
+            return window;
+        }
     }
 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ck_tile/host/launch_tiles.hpp"
-#include "ck_tile/ops/attention/backward_job.hpp"
+#include "ck_tile/ops/attention/backward/job.hpp"
 
 namespace ck_tile::attention_impl {
 
@@ -70,7 +70,6 @@ struct PrepareKernel {
     query_slots slots;
     tiled_tensor<const T> o, d_o;
     global_matrix<float> sums;
-    float lse_factor;
 
     CK_TILE_DEVICE void run(const head_tile& tile) const {
         using Products = static_distributed_tensor<float, typename Tiles::Halves>;
@@ -88,6 +87,7 @@ struct PrepareKernel {
             block_tile_reduce(deltas, products, sequence<1>{}, ReduceOp::Add{});
         }
         join_partials(deltas, ReduceOp::Add{});
+        const float lse_factor = rules.scores.changes_scores ? 1 : log2_of_e;
         tile_elementwise_inout(
             [&](float& offset, float& delta) {
                 // A query that sees no key gets weights of 0.
@@ -126,6 +126,33 @@ struct RoundSumsKernel {
             tile_elementwise_inout([&](float& sum) { sum *= factor; }, values);
             store_tile(Tiles::window(d_q, tile, column), cast_tile<T>(values));
         }
+    }
+};
+
+/// Sums the splits of dK or of dV, in a fixed order. Since there are few tiles, each has a block
+/// for every 64 columns: its `head` counts those through the KV heads.
+template <typename T>
+struct SumGroupKernel {
+    using Tiles = row_tile_kernel<SumGroupKernel>;
+
+    tiled_tensor<const T> parts;
+    tiled_tensor<T> sums;
+    index_t splits;
+
+    CK_TILE_HOST_DEVICE index_t blocks_of_head() const {
+        return integer_divide_ceil(sums.matrix.width, Tiles::kColumns);
+    }
+
+    CK_TILE_DEVICE void run(head_tile tile) const {
+        const index_t column = tile.head % blocks_of_head() * Tiles::kColumns;
+        tile.head /= blocks_of_head();
+        static_distributed_tensor<float, typename Tiles::Halves> total{};
+        head_tile part = tile;
+        for (part.head = tile.head * splits; part.head < (tile.head + 1) * splits; ++part.head) {
+            tile_elementwise_inout([](float& sum, T x) { sum += type_convert<float>(x); }, total,
+                                   load_tile(Tiles::window(parts, part, column)));
+        }
+        store_tile(Tiles::window(sums, tile, column), cast_tile<T>(total));
     }
 };
 

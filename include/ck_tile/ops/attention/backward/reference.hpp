@@ -1,7 +1,7 @@
 // Attention's gradients on the host, from the definition.
 #pragma once
 
-#include "ck_tile/ops/attention/backward_arguments.hpp"
+#include "ck_tile/ops/attention/backward/arguments.hpp"
 #include "ck_tile/ops/attention/reference.hpp"
 
 #include <numeric>

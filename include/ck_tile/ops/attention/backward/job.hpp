@@ -1,24 +1,25 @@
 // A backward call's arguments, checked, and the layout of its workspace.
 #pragma once
 
-#include "ck_tile/ops/attention/backward_arguments.hpp"
-#include "ck_tile/ops/attention/backward_tuning.hpp"
+#include "ck_tile/host/kernel_launch.hpp"
+#include "ck_tile/ops/attention/backward/arguments.hpp"
+#include "ck_tile/ops/attention/backward/tuning.hpp"
 #include "ck_tile/ops/attention/job.hpp"
 #include "ck_tile/ops/attention/kernel/tile_order.hpp"
 
 namespace ck_tile::attention_impl {
 
-/// Every backward kernel cuts a sequence into tiles of so many rows.
-inline constexpr index_t backward_rows = 128;
 using backward_order = tile_order<backward_rows>;
 
 struct slot_row {
     index_t slot, row;
 };
 
-/// The workspace has a slot for each tile of queries. A slot holds two terms for each row: the
-/// offset, which is minus the LSE, and the delta, which is minus the sum of dO * O. It may also
-/// hold the sums of dQ.
+inline constexpr float log2_of_e = 1.44269504F;
+
+/// The workspace has a slot for each tile of queries. A slot holds two terms for each row. The
+/// offset is minus the LSE, times log2(e) unless an option changes the scores. The delta is minus
+/// the sum of dO * O. A slot may also hold the sums of dQ.
 struct query_slots {
     index_t count, per_head;
     float *terms, *sums;
@@ -67,6 +68,10 @@ class backward_job : public attention_job<T, F> {
   public:
     backward_side<T> queries, keys;
     head_tensor<T> d_v;
+    /// With few tiles of keys, several blocks share the query heads of each.
+    index_t splits = 1;
+    /// What the main loops write: dK and dV, or with splits a head for each in the workspace.
+    head_tensor<T> d_k_parts, d_v_parts;
     float* d_sinks;
     /// Whether Hopper may add up dQ atomically, in the kernel that makes dK and dV.
     bool adds_dq;
@@ -77,13 +82,21 @@ class backward_job : public attention_job<T, F> {
           queries{this->q, this->like_queries("d_o", g.d_o, this->v.columns),
                   this->like_queries("d_q", g.d_q, this->q.columns), this->rules.queries},
           keys{this->k, this->v, this->like_keys("d_k", g.d_k, this->k.columns), this->rules.keys},
-          d_v(this->like_keys("d_v", g.d_v, this->v.columns)), d_sinks(g.d_sinks),
+          d_v(this->like_keys("d_v", g.d_v, this->v.columns)), d_k_parts(keys.d_qk), d_v_parts(d_v),
+          d_sinks(g.d_sinks),
           adds_dq(target::may_have_warpgroups && !g.deterministic &&
                   tuning::adding_dq_pays(max(this->q.columns, this->v.columns), keys_in_sight())) {
+        this->check.require(a.heads > 0 || a.kv_heads <= 0, "kv_heads must be 0 if heads is");
         // A tensor that is too large for its layout is refused before the first launch.
         const auto lay_out = [](const auto&... tensors) { (tensors.layout(backward_rows), ...); };
         lay_out(this->o, queries.qk, queries.vo, queries.d_qk, keys.qk, keys.vo, keys.d_qk, d_v);
-        tiles_of(keys);
+        splits = tuning::group_splits(this->rules.group, tiles_of(keys), multiprocessor_count());
+        if (splits > 1) {
+            for (head_tensor<T>* x : {&d_k_parts, &d_v_parts}) {
+                *x = resolved(this->check, "workspace", attention_tensor<T>{}, x->batch.length,
+                              x->rows.length, x->heads.length * splits, x->columns);
+            }
+        }
         slots.count = tiles_of(queries);
         slots.per_head =
             slots.count / static_cast<index_t>(max(this->q.batch.length * this->rules.heads, 1));
@@ -94,7 +107,7 @@ class backward_job : public attention_job<T, F> {
     }
 
     CK_TILE_HOST std::size_t workspace_bytes() const {
-        return sizeof(float) * slots.count * backward_rows * (2 + (adds_dq ? this->q.columns : 0));
+        return sizeof(float) * floats() + sizeof(T) * (elements(d_k_parts) + elements(d_v_parts));
     }
 
     /// Checks the pointers, and lays out the workspace.
@@ -113,6 +126,10 @@ class backward_job : public attention_job<T, F> {
             writes(workspace));
         slots.terms = static_cast<float*>(workspace.data);
         slots.sums = slots.terms + long_index_t{slots.count} * 2 * backward_rows;
+        if (splits > 1) {
+            d_k_parts.data = reinterpret_cast<T*>(slots.terms + floats());
+            d_v_parts.data = d_k_parts.data + elements(d_k_parts);
+        }
     }
 
     /// With dropout the kernels work on 1 - rate times each gradient, and this undoes it.
@@ -122,6 +139,14 @@ class backward_job : public attention_job<T, F> {
   private:
     /// A tile's steps through all the heads of a group must fit an index_t too.
     static constexpr long_index_t max_tiles = 1 << 27;
+
+    /// What the slots, and what one tensor's parts, take of the workspace.
+    CK_TILE_HOST long_index_t floats() const {
+        return long_index_t{slots.count} * backward_rows * (2 + (adds_dq ? this->q.columns : 0));
+    }
+    CK_TILE_HOST long_index_t elements(const head_tensor<T>& parts) const {
+        return splits > 1 ? parts.batch.length * parts.batch.stride : 0;
+    }
 
     CK_TILE_HOST index_t tiles_of(const backward_side<T>& side) const {
         const double tiles = backward_order::count_of(this->rules.batch, side.heads(), side.rows);
