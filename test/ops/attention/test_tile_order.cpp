@@ -28,8 +28,8 @@ struct ListTiles {
 
 /// Expects each tile once, and of equal sequences the fewest rounds. Returns the most steps that a
 /// block has above the mean, if a tile's steps are its number plus one.
-double visit_all(const std::vector<index_t>& lengths, bool is_packed, index_t heads,
-                 index_t blocks) {
+double visit_all(const std::vector<index_t>& lengths, bool is_packed, index_t heads, index_t blocks,
+                 bool all_in_pairs = false) {
     std::vector<index_t> starts{0};
     std::multiset<std::array<index_t, 5>> wanted, found;
     const auto batch = static_cast<index_t>(lengths.size());
@@ -45,7 +45,7 @@ double visit_all(const std::vector<index_t>& lengths, bool is_packed, index_t he
     const index_t longest = *std::max_element(lengths.begin(), lengths.end());
     const sequence_rows rows{is_packed ? on_device.data() : nullptr, nullptr, longest,
                              is_packed ? starts.back() : longest};
-    const Order order(batch, heads, rows, blocks);
+    const Order order(batch, heads, rows, blocks, all_in_pairs);
     EXPECT_LE(order.blocks(), blocks);
     const auto room =
         static_cast<index_t>(Order::count_of(batch, heads, rows)) / order.blocks() + 4;
@@ -62,7 +62,8 @@ double visit_all(const std::vector<index_t>& lengths, bool is_packed, index_t he
                 {tile.batch, tile.head, tile.row, tile.sequence.first, tile.sequence.count});
             const index_t own = integer_divide_ceil(tile.row + order_rows, order_rows);
             steps[place / room] += own;
-            EXPECT_TRUE(is_packed || place % room < fair) << "a block has too many tiles";
+            EXPECT_TRUE(is_packed || all_in_pairs || place % room < fair)
+                << "a block has too many tiles";
         }
         ++place;
     }
@@ -80,6 +81,7 @@ TEST_F(TileOrder, VisitsEachTileOnceAndBalancesCausalWork) {
         std::vector<index_t> lengths(up_to(6), up_to(seed % 3 == 0 ? 40 : 500));
         const index_t longest_tile = integer_divide_ceil(lengths[0], order_rows);
         EXPECT_LE(visit_all(lengths, false, heads, blocks), longest_tile);
+        EXPECT_LE(visit_all(lengths, false, heads, blocks, true), 2 * longest_tile);
 
         for (index_t& length : lengths) {
             length = up_to(4) == 1 ? order_rows * (up_to(3) - 1) : up_to(length);

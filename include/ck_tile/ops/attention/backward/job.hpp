@@ -74,7 +74,7 @@ class backward_job : public attention_job<T, F> {
     head_tensor<T> d_k_parts, d_v_parts;
     float* d_sinks;
     /// Whether Hopper may add up dQ atomically, in the kernel that makes dK and dV.
-    bool adds_dq;
+    bool adds_dq = false;
     query_slots slots{};
 
     CK_TILE_HOST backward_job(const attention_args<T, F>& a, const attention_gradients<T>& g)
@@ -83,14 +83,18 @@ class backward_job : public attention_job<T, F> {
                   this->like_queries("d_q", g.d_q, this->q.columns), this->rules.queries},
           keys{this->k, this->v, this->like_keys("d_k", g.d_k, this->k.columns), this->rules.keys},
           d_v(this->like_keys("d_v", g.d_v, this->v.columns)), d_k_parts(keys.d_qk), d_v_parts(d_v),
-          d_sinks(g.d_sinks),
-          adds_dq(target::may_have_warpgroups && !g.deterministic &&
-                  tuning::adding_dq_pays(max(this->q.columns, this->v.columns), keys_in_sight())) {
+          d_sinks(g.d_sinks) {
         this->check.require(a.heads > 0 || a.kv_heads <= 0, "kv_heads must be 0 if heads is");
         // A tensor that is too large for its layout is refused before the first launch.
         const auto lay_out = [](const auto&... tensors) { (tensors.layout(backward_rows), ...); };
         lay_out(this->o, queries.qk, queries.vo, queries.d_qk, keys.qk, keys.vo, keys.d_qk, d_v);
         splits = tuning::group_splits(this->rules.group, tiles_of(keys), multiprocessor_count());
+        // Packed sequences have tiles of any length, which no order keeps in step.
+        adds_dq = target::may_have_warpgroups && !g.deterministic &&
+                  this->rules.queries.starts == nullptr && this->rules.keys.starts == nullptr &&
+                  tuning::adding_dq_pays(max(this->q.columns, this->v.columns), keys_in_sight()) &&
+                  (!has_mask() || tuning::pairs_fill_rounds(long_index_t{tiles_of(keys)} * splits,
+                                                            multiprocessor_count()));
         if (splits > 1) {
             for (head_tensor<T>* x : {&d_k_parts, &d_v_parts}) {
                 *x = resolved(this->check, "workspace", attention_tensor<T>{}, x->batch.length,
@@ -104,6 +108,10 @@ class backward_job : public attention_job<T, F> {
 
     CK_TILE_HOST bool has_rows(const backward_side<T>& side) const {
         return this->rules.batch > 0 && !side.is_empty();
+    }
+
+    CK_TILE_HOST bool has_mask() const {
+        return min(this->rules.mask.left, this->rules.mask.right) < max_length;
     }
 
     CK_TILE_HOST std::size_t workspace_bytes() const {
@@ -158,9 +166,7 @@ class backward_job : public attention_job<T, F> {
     /// Returns about how many keys a query sees.
     CK_TILE_HOST long_index_t keys_in_sight() const {
         const auto& rules = this->rules;
-        const long_index_t count = rules.keys.starts != nullptr
-                                       ? rules.keys.rows / max(rules.batch, 1)
-                                       : rules.keys.longest;
+        const long_index_t count = rules.keys.longest;
         const long_index_t half = min(count, rules.queries.longest) / 2;
         return min(count, min(rules.mask.left, count - half) + min(rules.mask.right, half));
     }

@@ -22,6 +22,12 @@ constexpr bool adding_dq_pays(index_t head_size, long_index_t keys_in_sight) {
     return head_size <= largest_head_for_all && keys_in_sight >= 3072;
 }
 
+/// The sums stay in the L2 cache only while the blocks are in step, and an H100 was 22% slower when
+/// they were not. Under a mask that takes tiles in pairs, which must then nearly fill their rounds.
+constexpr bool pairs_fill_rounds(long_index_t tiles, index_t multiprocessors) {
+    return 100 * tiles >= 93 * integer_least_multiple(tiles, long_index_t{2} * multiprocessors);
+}
+
 /// Returns how many blocks share the query heads of a tile of keys, which is a divisor of `group`.
 /// Four tiles for each multiprocessor even out a causal mask. More than 32 would only take memory.
 constexpr index_t group_splits(index_t group, long_index_t tiles, index_t multiprocessors) {

@@ -32,17 +32,21 @@ class tile_order {
         return 1.0 * (rows.starts != nullptr ? 1 : batch) * heads * slots_of(batch, rows);
     }
 
-    /// There is at least one tile, and the grid has at most `blocks` blocks.
-    CK_TILE_HOST tile_order(index_t batch, index_t heads, const sequence_rows& rows, index_t blocks)
+    /// There is at least one tile, and the grid has at most `blocks` blocks. With `all_in_pairs`
+    /// the end is not evened out, but the blocks stay in step with each other.
+    CK_TILE_HOST tile_order(index_t batch, index_t heads, const sequence_rows& rows, index_t blocks,
+                            bool all_in_pairs = false)
         : batch_(batch), slots_(slots_of(batch, rows)), heads_(heads) {
         const auto count = static_cast<index_t>(count_of(batch, heads, rows));
         blocks_ = min(blocks, count);
-        const index_t paired_heads = max(count - last_rounds * blocks_, 0) / slots_ / 2 * 2;
+        const index_t paired_heads =
+            max(count - (all_in_pairs ? 0 : last_rounds * blocks_), 0) / slots_ / 2 * 2;
         pairs_ = paired_heads / 2 * slots_;
         paired_rounds_ = 2 * integer_divide_ceil(pairs_, blocks_);
         last_round_ = paired_rounds_ / 2 + (count - pairs_ - 1) / blocks_;
         first_single_head_ = paired_heads;
         single_heads_ = fast_divisor(count / slots_ - paired_heads);
+        single_ranks_ = single_heads_ > 0 ? index_t{slots_} : 0;
     }
 
     /// The size that the grid must have.
@@ -67,7 +71,7 @@ class tile_order {
                 const index_t single =
                     (fills_in ? pair : (round - paired_rounds_ / 2) * blocks_ + turn) - pairs_;
                 const index_t rank = single_heads_.divide(single);
-                if (rank >= slots_) {
+                if (rank >= single_ranks_) {
                     return false;
                 }
                 head = first_single_head_ + single - rank * single_heads_;
@@ -115,7 +119,7 @@ class tile_order {
         return true;
     }
 
-    index_t batch_, blocks_ = 0, pairs_ = 0, first_single_head_ = 0;
+    index_t batch_, blocks_ = 0, pairs_ = 0, first_single_head_ = 0, single_ranks_ = 0;
     index_t paired_rounds_ = 0, last_round_ = 0;
     fast_divisor slots_, heads_, single_heads_;
 };

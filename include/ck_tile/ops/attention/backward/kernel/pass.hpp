@@ -84,7 +84,8 @@ struct backward_pass {
     CK_TILE_HOST backward_pass(const backward_job<T, F>& job, index_t blocks)
         : rules(job.rules), splits(kRowsAreKeys ? job.splits : 1),
           heads_of_split(rules.group / job.splits),
-          order(rules.batch, rows_of(job).heads() * splits, rows_of(job).rows, blocks),
+          order(rules.batch, rows_of(job).heads() * splits, rows_of(job).rows, blocks,
+                Shape::kMakes == makes::all && job.has_mask()),
           slots(job.slots), row_qk_layout(rows_of(job).qk.layout(kRows)),
           row_vo_layout(rows_of(job).vo.layout(kRows)),
           qk_layout(columns_of(job).qk.layout(kColumns)),
