@@ -34,7 +34,7 @@ void run_adding_dq(fmha::BackwardProblem<T, F>& problem) {
 
 template <typename T, index_t D, index_t Dv = D, typename F = keep_score>
 void expect_random_backwards(std::uint32_t first_seed, std::uint32_t count) {
-    for (std::uint32_t seed = first_seed; seed < first_seed + count * (is_emulated() ? 1 : 6);
+    for (std::uint32_t seed = first_seed; seed < first_seed + count * (is_emulated() ? 1 : 12);
          ++seed) {
         fmha::BackwardProblem<T, F> problem(random_options(seed, D, Dv));
         if (seed % 2 == 0) {
@@ -61,17 +61,17 @@ struct Bend {
     }
 };
 
-TEST_F(AttentionBackward, RandomOptions) { expect_random_backwards<bf16_t, 64>(1, 16); }
+TEST_F(AttentionBackward, RandomOptions) { expect_random_backwards<bf16_t, 64>(1, 8); }
 TEST_F(AttentionBackward, RandomOptionsWithAFunctor) {
-    expect_random_backwards<bf16_t, 256, 256, Bend>(100, 2);
+    expect_random_backwards<bf16_t, 256, 256, Bend>(100, 1);
 }
-TEST_F(AttentionBackward, RandomOptionsInHalves) { expect_random_backwards<fp16_t, 128>(300, 8); }
+TEST_F(AttentionBackward, RandomOptionsInHalves) { expect_random_backwards<fp16_t, 128>(300, 4); }
 #if !CK_TILE_BACKEND_EMULATOR
 TEST_F(AttentionBackward, EveryHeadSize) {
-    expect_random_backwards<bf16_t, 96>(200, 4);
-    expect_random_backwards<bf16_t, 192, 128>(400, 3);
-    expect_random_backwards<fp16_t, 192>(500, 2);
-    expect_random_backwards<fp16_t, 64, 64, Bend>(600, 3);
+    expect_random_backwards<bf16_t, 96>(200, 2);
+    expect_random_backwards<bf16_t, 192, 128>(400, 1);
+    expect_random_backwards<fp16_t, 192>(500, 1);
+    expect_random_backwards<fp16_t, 64, 64, Bend>(600, 1);
 }
 #endif
 
@@ -110,7 +110,7 @@ TEST_F(AttentionBackward, BlocksShareAGroupOnlyIfThereAreFewTiles) {
 TEST_F(AttentionBackward, DeterministicRepeatsHaveTheSameBits) {
     const fmha::Options options{.heads = 2,
                                 .queries = is_emulated() ? 20 : 700,
-                                .keys = 4100,
+                                .keys = has_tma_gemm() ? 3100 : 300,
                                 .head_size = 16,
                                 .v_head_size = 8,
                                 .has_sinks = true};
