@@ -124,20 +124,25 @@ CK_TILE_DEVICE Bits pointer_compare_exchange(Bits* address, Bits expected, Bits 
 
 // Global, flat and LDS accesses through a pointer. The hardware takes any alignment, but the
 // compiler must be told which: that of Word.
-template <typename Word, address_space_enum, bool Streaming>
+// It must be told the address space too. Where it loses track of a kernel's argument it would make
+// a flat access, which every wait for LDS then waits for.
+template <address_space_enum Space>
+inline constexpr int llvm_space = Space == address_space_enum::global ? 1 : 0;
+template <typename Word, address_space_enum Space, bool Streaming>
 CK_TILE_DEVICE Word pointer_load(const void* address) {
     using bits [[gnu::may_alias, gnu::aligned(alignof(Word))]] = native<Word>;
-    const bits* from = static_cast<const bits*>(address);
+    const auto* from = (const bits __attribute__((address_space(llvm_space<Space>)))*)address;
     const native<Word> data = Streaming ? __builtin_nontemporal_load(from) : *from;
     return bit_cast<Word>(data);
 }
-template <address_space_enum, bool Streaming, typename Word>
+template <address_space_enum Space, bool Streaming, typename Word>
 CK_TILE_DEVICE void pointer_store(Word data, void* address) {
     using bits [[gnu::may_alias, gnu::aligned(alignof(Word))]] = native<Word>;
+    auto* to = (bits __attribute__((address_space(llvm_space<Space>)))*)address;
     if constexpr (Streaming) {
-        __builtin_nontemporal_store(bit_cast<bits>(data), static_cast<bits*>(address));
+        __builtin_nontemporal_store(bit_cast<bits>(data), to);
     } else {
-        *static_cast<bits*>(address) = bit_cast<bits>(data);
+        *to = bit_cast<bits>(data);
     }
 }
 
