@@ -41,6 +41,21 @@ class lane_group {
     CK_TILE_DEVICE T sum(T value) const {
         return fold(value, plus<T>{});
     }
+    /// Gives each lane the sum of its own value and those of its group's earlier lanes.
+    template <typename T>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE T running_sum(T value) const {
+        const index_t lane = get_lane_id();
+        CK_TILE_UNROLL
+        for (index_t bit = 0; bit < 6; ++bit) {
+            if (const index_t distance = 1 << bit; distance < size_) {
+                const T earlier = detail::across_lanes(value, [&](std::uint32_t word) {
+                    return detail::arch::shuffle_all(word, max(lane - distance, 0), site_);
+                });
+                value = (lane & (size_ - 1)) >= distance ? earlier + value : value;
+            }
+        }
+        return value;
+    }
     /// Gives each lane its group's result under a reduction object.
     template <typename T, typename Op>
     CK_TILE_DEVICE T reduce(T value, const Op& op) const {
