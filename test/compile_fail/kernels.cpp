@@ -1,5 +1,5 @@
 // Misuse of register budgets, named barriers, dynamic LDS, rounding modes and gathered rows.
-#include "ck_tile/block/gathered_rows.hpp"
+#include "ck_tile/block/ring/gathered_copy.hpp"
 #include "ck_tile/core/arch/register_budget.hpp"
 
 using namespace ck_tile;
@@ -24,5 +24,11 @@ __global__ void kernel(gathered_rows<const float> matrix) {
     cast_tile<half_t, bf16_rounding_mode::truncate>(tile);
 #elif CASE == 5 // CASE 5: cannot store to gathered_rows of a const type
     store_tile(window, tile);
+#elif CASE == 6 // CASE 6: SourceElementBytes of as many or half as many
+    [[maybe_unused]] gathered_copy<lds_tile<fp16_t, 16, 64>, 64, float> copy;
+#elif CASE == 7 // CASE 7: an async gathered_copy can neither convert nor turn its rows
+    using Turned = lds_tile<float, 16, 64, matrix_order::column_major>;
+    gathered_copy<Turned, 64>::start_async(
+        dynamic_lds<Turned>(), locate_rows(matrix.data, 16, [](index_t row) { return row * 16; }));
 #endif
 }

@@ -275,6 +275,25 @@ template <typename Plan, typename Target>
     }
 }
 
+/// An async load of all of `source`, which is one vector, to `index` of an LDS view. It writes
+/// zeros unless the source `is_present`.
+template <typename Source, typename Lds, typename Index>
+[[gnu::noinline]] void observe_async_vector(call_site site, const Source& source, bool is_present,
+                                            const Lds& lds, Index index) {
+    constexpr index_t width = 16 / sizeof(typename Lds::DataType);
+    const observed_view from(source), to(lds);
+    alignas(16) char values[16] = {};
+    if (index_t first = 0; is_present) {
+        observed_transfer(access_kind::async_load, site, from, 0, false, -1, width, false)
+            .instruction(&first, 0, values);
+    }
+    if (active_checker != nullptr) {
+        active_checker->loads().count_async_bytes(sizeof values);
+        observed_transfer(access_kind::async_store, site, to, 0, false, -1, width, false)
+            .instruction(index.data, 0, values);
+    }
+}
+
 /// One word of a view's own accessors.
 template <typename View, typename Index, typename Word>
 [[gnu::noinline]] void observe_word(access_kind kind, call_site site, const View& view, Index index,

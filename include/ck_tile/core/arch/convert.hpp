@@ -3,6 +3,7 @@
 
 #include "ck_tile/core/container/thread_buffer.hpp"
 #include "ck_tile/core/numeric/type_convert.hpp"
+#include "ck_tile/core/numeric/vector_type.hpp"
 
 #if CK_TILE_DETAIL_NVIDIA_LAYER
 #include "ck_tile/core/arch/nvidia/conversions.hpp"
@@ -53,6 +54,23 @@ converted(const thread_buffer<From, N>& values) {
         return result;
     } else {
         return converted<To, N>(values.data);
+    }
+}
+
+/// Converts the elements that a word holds to 16 bytes of To. nvcc would take 8-bit elements apart
+/// and join them again, at five times the cost of their conversion.
+template <typename To, typename From, typename Word>
+CK_TILE_DEVICE CK_TILE_FORCE_INLINE dwords<4> widened_vector(Word word) {
+#if CK_TILE_DETAIL_NVIDIA_LAYER
+    if constexpr (arch::converts_in_fours<To, From>) {
+        const dwords<2> low = arch::widen_word<To, From>(word.at[0]);
+        const dwords<2> high = arch::widen_word<To, From>(word.at[1]);
+        return {{low.at[0], low.at[1], high.at[0], high.at[1]}};
+    } else
+#endif
+    {
+        return bit_cast<dwords<4>>(
+            converted<To>(bit_cast<thread_buffer<From, 16 / sizeof(To)>>(word)));
     }
 }
 

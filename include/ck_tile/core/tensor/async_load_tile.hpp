@@ -8,9 +8,19 @@
 namespace ck_tile {
 namespace detail {
 
+/// The instructions of a load from a window, or of a copy that describes its own.
 template <typename Window>
-using plan_of = access_plan<typename Window::TileDstr::DstrEncode,
-                            typename Window::BottomTensorDesc, sizeof(typename Window::DataType)>;
+struct planned {
+    using type = access_plan<typename Window::TileDstr::DstrEncode,
+                             typename Window::BottomTensorDesc, sizeof(typename Window::DataType)>;
+};
+template <typename Copy>
+    requires requires { typename Copy::async_plan; }
+struct planned<Copy> {
+    using type = typename Copy::async_plan;
+};
+template <typename Window>
+using plan_of = typename planned<Window>::type;
 template <typename Window>
 inline constexpr index_t bytes_per_thread =
     plan_of<Window>::num_pieces * plan_of<Window>::piece_bytes;

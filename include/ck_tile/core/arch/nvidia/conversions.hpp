@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ck_tile/core/numeric/type_convert.hpp"
+#include "ck_tile/core/numeric/vector_type.hpp"
 
 namespace ck_tile::detail::arch {
 
@@ -10,24 +11,32 @@ template <typename To, typename From>
 concept converts_in_fours = narrow_float<To> && sizeof(To) == 2 &&
                             requires { &hardware_codec<format_of_t<From>>::as_halves; };
 
-/// Writes type_convert<To> of four elements. Only the bits of a NaN may differ from that.
+/// Returns type_convert<To> of the four elements in a word. Only the bits of a NaN may differ.
 template <typename To, typename From>
-CK_TILE_DEVICE CK_TILE_FORCE_INLINE void convert_four(To* to, const From* from) {
-    std::uint16_t pairs[2];
-    __builtin_memcpy(pairs, from, sizeof pairs);
+    requires converts_in_fours<To, From>
+CK_TILE_DEVICE CK_TILE_FORCE_INLINE dwords<2> widen_word(std::uint32_t word) {
+    dwords<2> pairs;
     CK_TILE_UNROLL
     for (int i = 0; i < 2; ++i) {
-        std::uint32_t word = hardware_codec<format_of_t<From>>::as_halves(pairs[i]);
+        std::uint32_t pair = hardware_codec<format_of_t<From>>::as_halves(
+            static_cast<std::uint16_t>(word >> 16 * i));
         if constexpr (std::is_same_v<To, bf16_t>) {
-            // There is nothing to round.
-            const auto bits = [](std::uint32_t half) {
-                return bit_cast<std::uint32_t>(
-                    decode<fp16_format>(static_cast<std::uint16_t>(half)));
-            };
-            word = bits(word) >> 16 | (bits(word >> 16) & 0xFFFF0000);
+            const auto halves = bit_cast<array<fp16_t, 2>>(pair);
+            pair = bit_cast<std::uint32_t>(
+                array<To, 2>{type_convert<To>(halves[0]), type_convert<To>(halves[1])});
         }
-        __builtin_memcpy(static_cast<void*>(to + 2 * i), &word, sizeof word);
+        pairs.at[i] = pair;
     }
+    return pairs;
+}
+
+/// The same for elements in an array.
+template <typename To, typename From>
+CK_TILE_DEVICE CK_TILE_FORCE_INLINE void convert_four(To* to, const From* from) {
+    std::uint32_t word;
+    __builtin_memcpy(&word, from, sizeof word);
+    const dwords<2> pairs = widen_word<To, From>(word);
+    __builtin_memcpy(static_cast<void*>(to), &pairs, sizeof pairs);
 }
 
 } // namespace ck_tile::detail::arch
