@@ -1,7 +1,7 @@
 // Attention on a KV cache, for decode and chunked prefill: the host functions.
 #pragma once
 
-#include "ck_tile/host/launch_ring.hpp"
+#include "ck_tile/host/launch_tiles.hpp"
 #include "ck_tile/ops/attention/decode_plan.hpp"
 #include "ck_tile/ops/attention/kernel/decode.hpp"
 #include "ck_tile/ops/attention/kernel/decode_merge.hpp"
@@ -16,7 +16,7 @@ CK_TILE_HOST auto with_decode_shape(const decode_job<T, F, KV>& job, const Call&
     constexpr index_t size = HeadSize <= 64 ? 64 : HeadSize <= 128 ? 128 : 256;
     using Narrow = tuning::narrow_decode<size, sizeof(KV)>;
     return job.rows() <= Narrow::kRows ? f(Narrow{}, "narrow")
-                                       : f(tuning::wide_decode<size>{}, "wide");
+                                       : f(tuning::wide_decode<size, sizeof(KV)>{}, "wide");
 }
 /// The same for the job's own head sizes.
 template <typename T, typename F, typename KV, typename Call>
@@ -38,6 +38,15 @@ CK_TILE_HOST decode_job<T, F, KV> decode_job_up_to(const attention_args<T, F, KV
         "head_size or v_head_size is above what attention_decode_up_to was compiled for");
     return job;
 }
+
+/// Its compiled_block_size tells whether the device has clusters, faster than max_cluster_size
+/// does.
+template <typename>
+struct ClusterProbe {
+    static constexpr index_t kBlockSize = 64;
+    static constexpr bool kIsSupported = target::has_clusters;
+    CK_TILE_DEVICE void operator()(index_t) const {}
+};
 
 template <typename T, typename F, typename KV>
 struct decode_launcher {
@@ -62,8 +71,16 @@ struct decode_launcher {
                           "there are too many heads to split: pass no workspace");
 
         using Kernel = DecodeKernel<T, F, KV, Shape>;
-        launch_ring(stream, Kernel{job.rules, job.q, job.o, job.cache, plan.shares, partials},
-                    plan.blocks());
+        using Pass = typename Kernel::Pass;
+        tile_launch shape{.tiles = plan.blocks(),
+                          .lds_bytes = dynamic_lds_bytes<typename Pass::Lds>};
+        if constexpr (Shape::kPairsHeads && target::cluster_limit > 1) {
+            const bool pairs =
+                job.kv_heads() % 2 == 0 && compiled_block_size<ClusterProbe<T>>() > 0;
+            shape.cluster = pairs ? 2 : 1;
+        }
+        launch_tiles<Kernel>(stream, shape,
+                             Pass{job.rules, job.q, job.o, job.cache, plan.shares, partials});
         if (plan.is_split()) {
             using Merge = MergeSplitsKernel<T, F>;
             const index_t blocks = threads.blocks(static_cast<index_t>(partials.slot_rows()));
@@ -71,7 +88,7 @@ struct decode_launcher {
                 stream, long_index_t{blocks} * plan.records(),
                 typename Merge::Args{job.rules, job.o, partials, threads, fast_divisor(blocks),
                                      fast_divisor(partials.tile_rows), plan.shares.tiles,
-                                     plan.shares.has_record_per_team(job.rules.batch)});
+                                     plan.shares.has_record_per_team});
         }
         return name;
     }

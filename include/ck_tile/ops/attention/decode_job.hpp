@@ -34,6 +34,10 @@ class decode_job : public attention_job<T, F, KV> {
                       "cache.k_descale and cache.v_descale are only for an 8-bit cache");
         check.require(args.queries * index_t{this->rules.group} <= max_length,
                       "queries times the heads of one KV head is limited to 2^29");
+        // Without keys nothing is used, but a gathered_copy needs some address.
+        if (this->k.memory().is_empty()) {
+            cache.k.data = cache.v.data = reinterpret_cast<const KV*>(args.q.data);
+        }
         cache.table_stride = given.table_stride == -1 ? table_width() : given.table_stride;
         check.require(!this->paging || given.table_stride == -1 || given.table_stride == 0 ||
                           given.table_stride >= table_width(),

@@ -1,7 +1,7 @@
 // The kernels and the tiles of attention's backward pass, for head sizes up to D and Dv.
 #pragma once
 
-#include "ck_tile/block.hpp"
+#include "ck_tile/ops/attention/chip_family.hpp"
 
 namespace ck_tile::attention_impl {
 
@@ -52,11 +52,6 @@ struct hopper_backward {
     static constexpr index_t kResidentStages = D == 64 && What != makes::all ? 2 : 1;
 };
 constexpr bool hopper_holds_d_k_and_d_v(index_t d, index_t dv) { return d + dv <= 320; }
-
-/// The rows of a warp's matrix instruction. A lane of CDNA, whose MFMA has 32, has 512 registers,
-/// and one of any other chip 256.
-inline constexpr index_t warp_rows = DefaultWarpGemm<fp16_t>::kM;
-inline constexpr bool is_cdna = warp_rows == 32;
 
 /// These come from the compilers' register counts: up to a head size of 128, nothing spills.
 template <index_t D, index_t Dv, makes What>

@@ -6,6 +6,11 @@
 
 namespace ck_tile::attention_impl {
 
+/// Where a key and its value are, or -1 for both.
+struct kv_offsets {
+    long_index_t k, v;
+};
+
 /// A contiguous cache is read as one whose pages are its sequences. A packed one is a single page.
 template <typename KV>
 struct cache_reader {
@@ -23,12 +28,21 @@ struct cache_reader {
         return element_of(table, sequence.batch * table_stride + page_size.divide(key));
     }
 
-    /// Returns where a key is in K or V, or -1 if there is no such page.
-    CK_TILE_DEVICE long_index_t offset_in(const head_tensor<const KV>& x,
-                                          const decode_sequence& sequence, index_t kv_head,
-                                          index_t page, index_t key) const {
+    /// A key whose page does not exist is nowhere.
+    CK_TILE_DEVICE kv_offsets offsets_of(const decode_sequence& sequence, index_t kv_head,
+                                         index_t page, index_t key) const {
         const index_t row = sequence.keys.first + key - page_size.divide(key) * page_size;
-        return page >= 0 && page < k.batch.length ? x.offset(page, kv_head, row) : -1;
+        const auto offset = [&](const head_tensor<const KV>& x) {
+            // Unsigned factors take fewer instructions, and a row's stride has 32 bits.
+            using std::uint32_t, std::uint64_t;
+            return static_cast<long_index_t>(kv_head * x.heads.stride +
+                                             uint32_t(page) * uint64_t(x.batch.stride) +
+                                             uint64_t{uint32_t(row)} * uint32_t(x.rows.stride));
+        };
+        const bool exists =
+            static_cast<std::uint32_t>(page) < static_cast<std::uint32_t>(k.batch.length);
+        const kv_offsets at{offset(k), offset(v)};
+        return exists ? at : kv_offsets{-1, -1};
     }
 
     CK_TILE_DEVICE static float factor(const attention_descale& descale, index_t batch,

@@ -59,13 +59,23 @@ struct split_tile {
     index_t batch, row, first_slot, parts;
 };
 
-/// The workspace. A slot holds one part of a tile for each KV head: its rows of O, in float, and
-/// their LSEs.
+/// The workspace. A slot holds one part of a tile for each KV head: its rows of O, in float, each
+/// followed by its LSE.
 struct partial_results {
-    index_t* records; ///< A split_tile each.
-    float *lses, *values;
-    index_t kv_heads, tile_rows;
+    /// An LSE fills a sector of 32 bytes, which the L2 cache so need not complete from memory.
+    static constexpr index_t kLseCopies = 8;
 
+    index_t* records; ///< A split_tile each.
+    float* values;
+    fast_divisor kv_heads;
+    index_t tile_rows, columns;
+
+    CK_TILE_HOST_DEVICE index_t row_stride() const { return columns + kLseCopies; }
+    CK_TILE_DEVICE void set_lse(long_index_t row, float lse) const {
+        const ragged_run<float> sector(values + row * row_stride() + columns, kLseCopies);
+        sector.store_aligned(0, thread_buffer<float, 4>(lse));
+        sector.store_aligned(4, thread_buffer<float, 4>(lse));
+    }
     CK_TILE_HOST_DEVICE long_index_t slot_rows() const {
         return long_index_t{kv_heads} * tile_rows;
     }

@@ -33,7 +33,7 @@ struct MergeKernel {
     CK_TILE_DEVICE void operator()(index_t block, const Args& args,
                                    const stacked_parts<Ps>&... stacks) const {
         const merge_threads::place own = args.threads.of(block);
-        merged_row merged(own, args.threads.ways());
+        merged_row merged(own);
         T* to = nullptr;
         float* lse = nullptr;
         if (own.row < args.rows) {

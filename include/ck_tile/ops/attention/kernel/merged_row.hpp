@@ -14,42 +14,47 @@ struct row_parts {
     index_t count;
 };
 
-/// Each 8 columns of a row go to `ways` neighbouring lanes, which take its parts in turn.
+/// Each 4 columns of a row go to `ways` lanes of a warp, which take its parts in turn. Neighbouring
+/// lanes have neighbouring columns.
 class merge_threads {
   public:
-    static constexpr index_t kBlockSize = 128, kColumns = 8;
+    static constexpr index_t kBlockSize = 128, kColumns = 4;
     /// The parts whose loads a thread has under way at a time.
-    static constexpr index_t kPartsInFlight = 4;
+    static constexpr index_t kPartsInFlight = 10;
 
     struct place {
-        index_t row, column, way;
+        index_t row, column, way, ways;
     };
 
     /// A row has about `parts` parts.
-    CK_TILE_HOST merge_threads(index_t columns, long_index_t parts) {
-        while (ways_ < 32 && ways_ * kPartsInFlight < parts) {
-            ways_ *= 2;
+    CK_TILE_HOST merge_threads(index_t columns, long_index_t parts) : per_row_(columns / kColumns) {
+        while (log_ways_ < 3 && kPartsInFlight << log_ways_ < parts) {
+            ++log_ways_;
         }
-        per_row_ = fast_divisor(columns / kColumns * ways_);
     }
 
-    CK_TILE_HOST_DEVICE index_t ways() const { return ways_; }
     /// Returns the blocks for this many rows, and the most rows whose threads have a number.
     CK_TILE_HOST index_t blocks(index_t rows) const {
-        return integer_divide_ceil(rows * per_row_, kBlockSize);
+        return integer_divide_ceil(rows * per_row_ << log_ways_, kBlockSize);
     }
-    CK_TILE_HOST index_t most_rows() const { return (INT32_MAX - kBlockSize) / per_row_; }
+    CK_TILE_HOST index_t most_rows() const {
+        return (INT32_MAX - kBlockSize) / (per_row_ << log_ways_);
+    }
 
     /// The last block's threads may get rows that do not exist.
     CK_TILE_DEVICE place of(index_t block) const {
-        const index_t thread = block * kBlockSize + get_thread_id();
-        const index_t row = per_row_.divide(thread), rest = thread - row * per_row_;
-        return {row, (rest >> integer_log2_floor(ways_)) * kColumns, rest & (ways_ - 1)};
+        constexpr index_t log_lanes = integer_log2_floor(get_warp_size());
+        const index_t thread = block * kBlockSize + get_thread_id(),
+                      log_width = log_lanes - log_ways_;
+        const index_t quad = (thread >> log_lanes << log_width) + (thread & ((1 << log_width) - 1));
+        const index_t row = per_row_.divide(quad);
+        return {row, (quad - row * per_row_) * kColumns, get_lane_id() >> log_width,
+                1 << log_ways_};
     }
 
   private:
-    index_t ways_ = 1;
     fast_divisor per_row_;
+    index_t log_ways_ = 0;
 };
 
 /// A thread's columns of one row. The order of its sums is fixed, so results repeat exactly.
@@ -57,39 +62,42 @@ class merged_row {
     static constexpr index_t columns = merge_threads::kColumns;
 
   public:
-    CK_TILE_DEVICE merged_row(merge_threads::place own, index_t ways) : own_(own), ways_(ways) {}
+    CK_TILE_DEVICE explicit merged_row(merge_threads::place own) : own_(own) {}
 
     template <typename P>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void add(const row_parts<P>& parts) {
-        constexpr index_t flight = merge_threads::kPartsInFlight, width = 16 / sizeof(P);
+        constexpr index_t flight = merge_threads::kPartsInFlight;
+        constexpr float empty = -numeric<float>::infinity();
         CK_TILE_NO_UNROLL
-        for (index_t first = own_.way; first < parts.count; first += flight * ways_) {
+        for (index_t first = own_.way; first < parts.count; first += flight * own_.ways) {
+            // In place of a part that is not there, the first is loaded again, with no branch.
             float lses[flight];
-            packed_vector<P> values[flight][columns / width] = {};
+            packed_vector<P, columns> values[flight];
             CK_TILE_UNROLL
             for (index_t i = 0; i < flight; ++i) {
-                lses[i] = -numeric<float>::infinity();
-                if (const index_t part = first + i * ways_; part < parts.count) {
-                    lses[i] = element_of(parts.lses, part * parts.lse_stride);
-                    const ragged_run<const P> run(
-                        parts.values + part * parts.value_stride + own_.column, columns);
-                    CK_TILE_UNROLL
-                    for (index_t j = 0; j < columns / width; ++j) {
-                        values[i][j] = run.load_aligned(j * width);
-                    }
-                }
+                const index_t part =
+                    first + i * own_.ways < parts.count ? first + i * own_.ways : first;
+                lses[i] = element_of(parts.lses, part * parts.lse_stride);
+                values[i] = ragged_run<const P>(
+                                parts.values + own_.column + part * parts.value_stride, columns)
+                                .template load_aligned<columns>(0);
             }
             pin_loaded(lses, values);
+            float peak = sums_.peak;
             CK_TILE_UNROLL
             for (index_t i = 0; i < flight; ++i) {
-                if (lses[i] != -numeric<float>::infinity()) {
-                    raise_peak(max(peak_, lses[i]));
-                    const float weight = weight_of(lses[i]);
-                    total_ += weight;
-                    CK_TILE_UNROLL
-                    for (index_t j = 0; j < columns; ++j) {
-                        sums_[j] += weight * values[i][j / width].floats()[j % width];
-                    }
+                lses[i] = first + i * own_.ways < parts.count ? lses[i] : empty;
+                peak = max(peak, lses[i]);
+            }
+            sums_ = sums_.at(peak);
+            CK_TILE_UNROLL
+            for (index_t i = 0; i < flight; ++i) {
+                const float weight = weight_of(lses[i], peak);
+                const auto floats = values[i].floats();
+                sums_.total += weight;
+                CK_TILE_UNROLL
+                for (index_t j = 0; j < columns; ++j) {
+                    sums_.values[j] += lses[i] == empty ? 0 : weight * floats[j];
                 }
             }
         }
@@ -99,50 +107,58 @@ class merged_row {
     /// `lse` is.
     template <typename T>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void store(T* row, float* lse) {
-        const lane_group lanes(ways_);
-        raise_peak(lanes.fold(peak_, [](float a, float b) { return max(a, b); }));
-        total_ = lanes.sum(total_);
-        const float factor = total_ == 0 ? 0 : 1 / total_;
-        constexpr index_t width = 16 / sizeof(T);
-        thread_buffer<float, width> results[columns / width];
-        CK_TILE_UNROLL
-        for (index_t j = 0; j < columns; ++j) {
-            results[j / width][j % width] = factor * lanes.sum(sums_[j]);
+        sync_warp();
+        CK_TILE_NO_UNROLL
+        for (index_t ways = own_.ways, distance = get_warp_size() / 2; ways > 1;
+             ways /= 2, distance /= 2) {
+            const weighted_sums other = warp_shuffle(sums_, get_lane_id() ^ distance);
+            const float peak = max(sums_.peak, other.peak);
+            sums_ = sums_.at(peak).plus(other.at(peak));
         }
         if (row == nullptr || own_.way != 0) {
             return;
         }
+        const float factor = sums_.total == 0 ? 0 : fast_rcp(sums_.total);
         CK_TILE_UNROLL
-        for (index_t j = 0; j < columns / width; ++j) {
-            ragged_run<T>(row + own_.column, columns)
-                .store_aligned(j * width, packed_vector<T>::from_floats(results[j]));
+        for (float& value : sums_.values) {
+            value *= factor;
         }
+        ragged_run<T>(row + own_.column, columns)
+            .store_aligned(0, packed_vector<T, columns>::from_floats(sums_.values));
         if (lse != nullptr && own_.column == 0) {
-            ragged_run<float>(lse, 1).set(0, peak_ + __builtin_logf(total_));
+            ragged_run<float>(lse, 1).set(0, sums_.peak + __builtin_logf(sums_.total));
         }
     }
 
   private:
-    CK_TILE_DEVICE float weight_of(float lse) const {
+    CK_TILE_DEVICE static float weight_of(float lse, float peak) {
         constexpr float log2_of_e = 1.44269504F;
-        return fast_exp2((lse - peak_) * log2_of_e);
-    }
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void raise_peak(float peak) {
-        const float old = peak_;
-        peak_ = peak;
-        const float shrink = weight_of(old);
-        total_ *= shrink;
-        CK_TILE_UNROLL
-        for (float& sum : sums_) {
-            sum *= shrink;
-        }
+        return fast_exp2((lse - peak) * log2_of_e);
     }
 
+    /// The sums of some parts' weights and weighted values, where an LSE of `peak` weighs 1.
+    struct weighted_sums {
+        float peak, total;
+        thread_buffer<float, columns> values;
+
+        CK_TILE_DEVICE weighted_sums at(float higher) const {
+            const float shrink = weight_of(peak, higher);
+            return {
+                higher,
+                total * shrink,
+                {values[0] * shrink, values[1] * shrink, values[2] * shrink, values[3] * shrink}};
+        }
+        CK_TILE_DEVICE weighted_sums plus(const weighted_sums& other) const {
+            return {peak,
+                    total + other.total,
+                    {values[0] + other.values[0], values[1] + other.values[1],
+                     values[2] + other.values[2], values[3] + other.values[3]}};
+        }
+    };
+
     merge_threads::place own_;
-    index_t ways_;
-    /// It starts finite, so that the difference of two peaks is never NaN.
-    float peak_ = numeric<float>::lowest();
-    float total_ = 0, sums_[columns] = {};
+    /// The peak starts finite, so that the difference of two is never NaN.
+    weighted_sums sums_{numeric<float>::lowest(), 0, {}};
 };
 
 } // namespace ck_tile::attention_impl
