@@ -42,7 +42,7 @@ def loop_rows(kernel: Kernel) -> Iterator[str]:
     kind = "aligned" if tile and tile[1] == "true" else "general"
     name = f"{element}, {kind}, {tile[2]}" if tile else f"`{kernel.family}`"
     loops = kernel.loops
-    if head := re.search(r"portable_\w+<(\d+)", kernel.name):
+    if head := re.search(r"(?:portable_\w+|_decode)<(\d+)", kernel.name):
         name += f", heads of {head[1]}, shortest step"
         loops = [shortest_round(kernel.code, kinds[0])]
     for loop in loops:

@@ -25,6 +25,7 @@ inline bool is_skipped(const char* place) {
 #include "ck_tile/host/device_memory.hpp"
 #include "ck_tile/ops/attention.hpp"
 #include "ck_tile/ops/attention_backward.hpp"
+#include "ck_tile/ops/attention_decode.hpp"
 #include "ck_tile/ops/batched_transpose.hpp"
 #include "ck_tile/ops/gemm.hpp"
 #include "ck_tile/ops/permute.hpp"
@@ -142,6 +143,23 @@ void differentiate() {
     }
 }
 
+/// The first block takes a sequence with no keys, and then a part of one with many.
+void decode() {
+    using namespace ck_tile;
+    const index_t keys = 1500, queries = 40, lengths[] = {0, keys};
+    const DeviceMem in(sizeof(bf16_t) * keys * 8), out(sizeof(bf16_t) * 2 * queries * 8);
+    const DeviceMem counts(sizeof lengths);
+    in.SetValue(bf16_t{1});
+    counts.ToDevice(lengths);
+    const attention_tensor<const bf16_t> same{static_cast<bf16_t*>(in.GetDeviceBuffer()), 0, 8, 0};
+    attention_args<bf16_t> args{
+        same, same, same, {static_cast<bf16_t*>(out.GetDeviceBuffer())}, 2, 1, queries, keys, 8};
+    args.key_counts = static_cast<index_t*>(counts.GetDeviceBuffer());
+    const DeviceMem scratch(attention_decode_workspace_bytes(args, {}));
+    attention_decode_up_to<64>(args, {}, nullptr,
+                               {scratch.GetDeviceBuffer(), scratch.GetBufferSize()});
+}
+
 int main() {
     using namespace ck_tile;
     constexpr index_t side = 128;
@@ -174,4 +192,5 @@ int main() {
     run_rings(reinterpret_cast<const fp16_t*>(x), reinterpret_cast<fp16_t*>(y));
     attend();
     differentiate();
+    decode();
 }

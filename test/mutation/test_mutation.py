@@ -28,13 +28,17 @@ NOT_SYNCHRONISING = re.compile(
 CLUSTER = "it orders the blocks of a cluster, and an emulated cluster has one block"
 EARLY_START = "it waits for the kernel before, and emulated kernels run one at a time"
 REJOINS = "store_tile beside it also synchronises the lanes, and the emulator keeps them together"
+SHUFFLES = "it gathers the lanes for a shuffle, and the emulator keeps them together"
 STORES = "it waits for global stores, which the checker takes as done at the next barrier"
 PINS = "an earlier wait has covered it, and it only keeps the compiler from using the sums too soon"
 EXCEPTIONS = {
     ("block_ring.hpp", "wait_for_earlier_kernels();"): EARLY_START,
+    ("decode_merge.hpp", "wait_for_earlier_kernels();"): EARLY_START,
+    ("decode_steps.hpp", "cluster_sync_relaxed();"): CLUSTER,
     ("default_2d_epilogue.hpp", "buffer_store_fence();"): STORES,
     ("engine.hpp", "cluster_sync_relaxed(site_);"): CLUSTER,
     ("hopper.hpp", "VGemm::wait(v_sums);"): PINS,
+    ("merged_row.hpp", "sync_warp();"): SHUFFLES,
     ("tile_sink.hpp", "sync_warp(site);"): REJOINS,
     ("tma_ring.hpp", "cluster_sync_relaxed();"): CLUSTER,
     ("tma_ring.hpp", "wait_for_earlier_kernels();"): EARLY_START,

@@ -9,6 +9,7 @@
 #include "ck_tile/ops/rmsnorm2d.hpp"
 #include "ck_tile/ops/softmax.hpp"
 #include "fmha/backward_problem.hpp"
+#include "ops/attention/random_decode.hpp"
 #include "ops/attention/random_options.hpp"
 #include "ops/batched_transpose/transpose_check.hpp"
 #include "ops/elementwise/elementwise_check.hpp"
@@ -116,6 +117,14 @@ TEST_F(EveryOperator, AttentionBackward) {
         attention_backward_up_to<64>(problem.args(), problem.gradients(), nullptr,
                                      problem.workspace());
         EXPECT_EQ(problem.check_backward(), "") << factor;
+    }
+}
+
+/// Each tile, split so that the merge runs too. An 8-bit cache takes each chip's own conversions.
+TEST_F(EveryOperator, Decode) {
+    for (const index_t queries : {1, 40}) {
+        fmha::PagedProblem<bf16_t, fp8_t> problem({2, 4, 2, queries, 150, 64, 48}, 16);
+        EXPECT_EQ(check_decode<64>(problem, 2, queries == 1 ? "narrow" : "wide"), "");
     }
 }
 

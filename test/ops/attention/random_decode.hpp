@@ -18,7 +18,7 @@ std::string check_decode(Problem& problem, long_index_t splits, const char* tile
 }
 
 /// Most seeds have the few queries of decode, and some the many of chunked prefill.
-template <typename T, typename KV, index_t D>
+template <typename T, typename KV, index_t D, typename F = keep_score>
 std::string check_random_decode(std::uint32_t seed) {
     std::mt19937 random(~seed);
     const auto below = [&](index_t end) { return static_cast<index_t>(random() % end); };
@@ -43,7 +43,7 @@ std::string check_random_decode(std::uint32_t seed) {
         options.v_head_size = integer_least_multiple(options.v_head_size, 16);
     }
     const index_t page_sizes[] = {0, 1, 7, 16, 48, 256};
-    fmha::PagedProblem<T, KV> problem(options, page_sizes[below(6)]);
+    fmha::PagedProblem<T, KV, F> problem(options, page_sizes[below(6)]);
     return check_decode<D>(problem, below(2) == 0 ? 0 : below(6) - 1);
 }
 
