@@ -150,7 +150,7 @@ TEST_F(TileVectors, LoadAndStoreAnyPartOfAnArray) {
 
 /// An online softmax in base 2 over three tiles of scores. The output is narrower than the scores,
 /// and in place of a second GEMM it takes in the weights' sums, so that all of it ends as 1.
-struct OnlineSoftmax {
+struct SoftmaxByHand {
     static constexpr index_t kBlockSize = 2 * get_warp_size();
     CK_TILE_DEVICE void operator()(const float* x, float* log_sums, float* ones) const {
         typename DefaultBlockGemm<fp16_t, M, 32, 2 * get_warp_size(), 1>::CTile output{};
@@ -182,7 +182,7 @@ struct OnlineSoftmax {
 TEST_F(TileVectors, OnlineSoftmax) {
     const std::vector<float> x = random_numbers(M * 3 * N);
     const DeviceVector<float> in(x), log_sums(M, 0), ones(M, 0);
-    run_warps<OnlineSoftmax>(2, static_cast<const float*>(in.data()), log_sums.data(), ones.data());
+    run_warps<SoftmaxByHand>(2, static_cast<const float*>(in.data()), log_sums.data(), ones.data());
     for (index_t row = 0; row < M; ++row) {
         double sum = 0;
         for (index_t j = 0; j < 3 * N; ++j) {
