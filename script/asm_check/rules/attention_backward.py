@@ -23,9 +23,7 @@ def main_loop(kernel: Kernel) -> Iterator[str]:
     used = {opcode for opcode in kernel.opcodes if re.match("v_(mfma|wmma)", opcode)}
     if len(used) != len(wanted) or not all(opcode.endswith(tuple(wanted)) for opcode in used):
         yield f"multiplies with {sorted(used)}, and not with {sorted(wanted)}"
-    # For heads above 64, dK and dV together take all of a SIMD's registers.
-    is_light = re.search(r"portable_backward<(64,|.*makes\)0>)", kernel.name)
-    if is_light and kernel.uses("v_mfma") and (kernel.occupancy < 2 or 2 * kernel.lds > LDS_BYTES):
+    if kernel.uses("v_mfma") and (kernel.occupancy < 2 or 2 * kernel.lds > LDS_BYTES):
         yield "leaves no room for a second wave"
 
 

@@ -62,15 +62,15 @@ struct portable_backward {
     /// Rows of whole 128-byte panels are stored without bank conflicts.
     static constexpr index_t kStoredD = integer_least_multiple(D, 64);
     static constexpr index_t kStoredDv = integer_least_multiple(Dv, 64);
-    /// Whether the tile's two operands stay in registers. gfx11's WMMA leaves too few for that.
-    static constexpr bool kKeepsRows = is_cdna || target::has_mma;
+    /// Whether each of the tile's two operands stays in registers. gfx11's WMMA leaves too few for
+    /// either, and CDNA's second wave too few for K beside dK.
+    static constexpr bool kKeepsVo = is_cdna || target::has_mma;
+    static constexpr bool kKeepsQk = kKeepsVo && !(is_cdna && D == 128 && What == makes::d_k);
     static constexpr index_t kColumns = is_cdna || D <= 128 ? 32 : 16;
-    static constexpr index_t kMinBlocks =
-        is_cdna && (D == 64 || (D <= 128 && What == makes::d_q)) ? 2 : 1;
+    static constexpr index_t kMinBlocks = is_cdna && D <= 128 ? 2 : 1;
 };
-constexpr bool portable_holds_d_k_and_d_v(index_t d, index_t dv) {
-    return d + dv <= (is_cdna ? 256 : 128);
-}
+/// Above this, CDNA would hold both only by giving up its second wave.
+constexpr bool portable_holds_d_k_and_d_v(index_t d, index_t dv) { return d + dv <= 128; }
 
 } // namespace tuning
 } // namespace ck_tile::attention_impl

@@ -88,10 +88,10 @@ struct PortableBackwardKernel {
         using SlopeGemm = typename Pass::template Gemm<G, Shape::kColumns>;
         using QkGemm = typename Pass::template Gemm<G, Shape::kD>;
         using VGemm = typename Pass::template Gemm<G, Shape::kDv>;
-        const auto own_qk =
-            rows_of<T, Shape::kD>(row_qk, pass.row_origin(pass.row_qk_layout, tile));
-        const auto own_vo =
-            rows_of<G, Shape::kDv>(row_vo, pass.row_origin(pass.row_vo_layout, tile));
+        const auto own_qk = rows_of<T, Shape::kD, Shape::kKeepsQk>(
+            row_qk, pass.row_origin(pass.row_qk_layout, tile));
+        const auto own_vo = rows_of<G, Shape::kDv, Shape::kKeepsVo>(
+            row_vo, pass.row_origin(pass.row_vo_layout, tile));
         typename Pass::PerQuery own_terms[2];
         if constexpr (!Pass::kRowsAreKeys) {
             const index_t slot = pass.step_of(tile, 0).queries.slot;
@@ -128,14 +128,14 @@ struct PortableBackwardKernel {
 
   private:
     /// Returns a GEMM's A: a tile of Element, or else a window that each step reads again.
-    template <typename Element, index_t Size>
+    template <typename Element, index_t Size, bool Keeps>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE static auto rows_of(const global_matrix<const T>& from,
                                                             tile_origin at) {
         using Layout =
             typename Pass::template Gemm<T, Shape::kColumns>::template ADistribution<Size>;
         const auto window = make_tile_window(from.template view<bounds_check::trusted>(at.batch),
                                              Layout::get_lengths(), {at.row, 0});
-        if constexpr (Shape::kKeepsRows) {
+        if constexpr (Keeps) {
             return cast_tile<Element>(load_tile(make_tile_window(window, Layout{})));
         } else {
             return window;
