@@ -72,9 +72,15 @@ struct vector_traits<detail::short_vector<T, N>> {
 };
 
 #if defined(__clang__) && !CK_TILE_BACKEND_NVIDIA
-// A native vector of bool would pack its elements into bits.
-template <detail::any_number T, index_t N>
-    requires(!std::is_class_v<T> && !std::is_same_v<T, bool>)
+namespace detail {
+/// A native vector of bool would pack its elements into bits.
+template <typename T>
+inline constexpr bool is_native_element = !__is_class(T) && !__is_same(T, bool) && any_number<T>;
+template <typename T>
+concept has_native_vectors = is_native_element<T>;
+} // namespace detail
+
+template <detail::has_native_vectors T, index_t N>
 struct detail::vector_of<T, N> {
     using type = T __attribute__((ext_vector_type(N)));
 };

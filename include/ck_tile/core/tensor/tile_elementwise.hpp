@@ -63,6 +63,11 @@ CK_TILE_DEVICE CK_TILE_FORCE_INLINE void each_paired(sequence<Slots...>, F& f, T
 }
 
 template <typename Y, typename Tile>
+inline constexpr bool holds_elements_of = false;
+template <typename Y, typename Distribution>
+inline constexpr bool holds_elements_of<Y, static_distributed_tensor<Y, Distribution>> = true;
+
+template <typename Y, typename Tile>
 concept casts_together = converts_together<remove_cv_t<Y>, remove_cv_t<typename Tile::DataType>>;
 
 } // namespace detail
@@ -109,7 +114,10 @@ CK_TILE_DEVICE constexpr auto tile_elementwise_in([[maybe_unused]] F&& f,
 /// Returns the tile with each element converted to T by type_convert.
 template <typename T, typename Tile>
 CK_TILE_DEVICE constexpr auto cast_tile(const Tile& tile) {
-    if constexpr (detail::casts_together<T, Tile>) {
+    if constexpr (detail::holds_elements_of<T, Tile>) {
+        CK_TILE_DETAIL_CHECK(use_tiles(tile));
+        return tile;
+    } else if constexpr (detail::casts_together<T, Tile>) {
         CK_TILE_DETAIL_CHECK(use_tiles(tile));
         static_distributed_tensor<remove_cv_t<T>, typename Tile::StaticTileDistribution> result;
         result.thread_buf_ = detail::converted<remove_cv_t<T>>(tile.thread_buf_);
