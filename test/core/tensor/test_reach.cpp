@@ -126,6 +126,36 @@ TEST(ReachOnTheHost, OffsetsAndWrapperTilesPast32BitsAreRefused) {
     });
 }
 
+/// Walks a window of 2 x 64 along a row of a 100 x 1000 view, and returns the offset in bytes of
+/// the last origin that was not refused. Nothing is accessed, so only the moves can refuse.
+template <typename T>
+long_index_t walk_until_refused(index_t row, index_t step) {
+    using Rows = tile_layout<tile_dim<by::step<2>>, tile_dim<by::lane<32>, by::step<2>>>;
+    const auto view = make_naive_tensor_view_packed<address_space_enum::global>(
+        static_cast<T*>(nullptr), make_tuple(100, 1000), number<2>{});
+    auto window = make_tile_window(view, Rows::get_lengths(), {row, 0}, Rows{}, {0});
+    long_index_t column = 0;
+    EXPECT_THROW(
+        for (; std::abs(column) < 1LL << 33;
+             column += step) { move_tile_window(window, {0, step}); },
+        std::length_error);
+    return (row * 1000LL + column) * long_index_t{sizeof(T)};
+}
+
+TEST(ReachOnTheHost, ShortMovesAreRefusedJustBeforeTheyCouldWrap) {
+    constexpr long_index_t gib = 1 << 30, close = 1 << 18;
+    for (const index_t row : {0, 99, 200000, -200000}) {
+        const long_index_t ahead = walk_until_refused<float>(row, 16384);
+        EXPECT_LE(ahead + 1064 * 4, 4 * gib);
+        EXPECT_GT(ahead, 4 * gib - close);
+        const long_index_t behind = walk_until_refused<float>(row, -16384);
+        EXPECT_GE(behind, -2 * gib);
+        EXPECT_LT(behind, -2 * gib + close);
+    }
+    // Here the column reaches 2^31 while the offsets are still in range.
+    EXPECT_LT(walk_until_refused<half_t>(-1000000, 16384), 4 * gib - 2000000000);
+}
+
 /// A descriptor with 64-bit offsets gives the true ones, which a box that passes must not exceed.
 TEST(ReachOnTheHost, ABoxThatPassesHoldsEveryValidOffset) {
     std::mt19937 random(5);

@@ -146,13 +146,14 @@ struct strided_descriptor<Offset, LastVector, Lengths, Strides, Base, Space, seq
          ...);
         return {offset, true};
     }
-    CK_TILE_HOST_DEVICE constexpr bool stays_in(const index_range* box, offset_band band) const {
+    template <typename Band>
+    CK_TILE_HOST_DEVICE constexpr bool stays_in(const index_range* box, Band band) const {
         // Floats cannot wrap, and take a GPU far fewer instructions than 64-bit products do. With
         // constant strides, integers fold better.
         using Number = std::conditional_t<all_constant<Strides>, long_index_t, float>;
         const Number strides[] = {static_cast<Number>(strides_[number<Dims>{}])..., 0};
-        return is_in_band<sizeof...(Dims)>(
-            box, strides, {wrapping_sub<long_index_t>(band.center, as_long(base_)), band.radius});
+        band.center = wrapping_sub<long_index_t>(band.center, as_long(base_));
+        return is_in_band<sizeof...(Dims)>(box, strides, band);
     }
 
   private:
@@ -192,8 +193,9 @@ struct transformed_descriptor
         const location<offset_type> found = lower_.locate(below);
         return {found.offset, valid && found.valid};
     }
+    template <typename Band>
     CK_TILE_HOST_DEVICE CK_TILE_FORCE_INLINE constexpr bool stays_in(const index_range* box,
-                                                                     offset_band band) const {
+                                                                     Band band) const {
         index_range below[Stage::num_lower + 1] = {};
         return stage_.reach(box, below) && lower_.stays_in(below, band);
     }

@@ -28,6 +28,11 @@ struct index_range {
 struct offset_band {
     long_index_t center, radius;
 };
+/// The same, for a box that is in the band and is to move by `step` along its last dimension, whose
+/// stride is 1.
+struct band_ahead : offset_band {
+    index_t step;
+};
 
 CK_TILE_HOST_DEVICE constexpr long_index_t magnitude(long_index_t x) { return x < 0 ? -x : x; }
 CK_TILE_HOST_DEVICE constexpr float magnitude(float x) {
@@ -54,6 +59,27 @@ is_in_band(const index_range* box, const Number* strides, offset_band band) {
     }
     constexpr index_t last = Dims > 0 ? Dims - 1 : 0;
     return farthest <= static_cast<Number>(band.radius) - halves[last] * magnitude(strides[last]);
+}
+
+/// Whether the box is still in the band after its move, with an index that has not wrapped. Only
+/// the edge ahead matters, and a loop can find the room up to it before it starts.
+template <index_t Dims, typename Number>
+CK_TILE_HOST_DEVICE CK_TILE_FORCE_INLINE constexpr bool
+is_in_band(const index_range* box, const Number* strides, band_ahead band) {
+    const index_range last = box[Dims - 1];
+    const long_index_t sign = band.step < 0 ? -1 : 1, length = last.high - last.low;
+    auto room = static_cast<Number>(band.radius + sign * (band.center - band.step) -
+                                    (band.step < 0 ? 0 : length));
+    CK_TILE_UNROLL
+    for (index_t d = 0; d < Dims - 1; ++d) {
+        const long_index_t half = (box[d].high - box[d].low + 1) / 2;
+        const Number middle = static_cast<Number>(box[d].low) + static_cast<Number>(half);
+        room -= static_cast<Number>(sign) * middle * strides[d];
+        room -= static_cast<Number>(half) * magnitude(strides[d]);
+    }
+    constexpr auto last_index = static_cast<Number>((1LL << 31) - (1 << 16));
+    return static_cast<Number>(sign) * static_cast<Number>(last.low) <=
+           (room < last_index ? room : last_index);
 }
 
 } // namespace ck_tile::detail

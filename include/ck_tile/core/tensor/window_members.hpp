@@ -72,8 +72,7 @@ struct distributed_window : window_base<View, Lengths> {
         reach::require(this->bottom_tensor_view_, origin);
     }
     CK_TILE_HOST_DEVICE constexpr void move(const BottomTensorIndex& step) {
-        window_base<View, Lengths>::move(step);
-        reach::require_moved(this->bottom_tensor_view_, this->window_origin_, step);
+        reach::move(this->bottom_tensor_view_, this->window_origin_, step);
     }
 
     CK_TILE_HOST_DEVICE static constexpr Distribution get_tile_distribution() { return {}; }

@@ -23,6 +23,22 @@ namespace ck_tile::detail {
 #endif
 }
 
+/// Stops unless the condition holds, in a check that is often inside a loop.
+CK_TILE_HOST_DEVICE constexpr void require_in_loop(bool holds,
+                                                   [[maybe_unused]] const char* reason) {
+#if CK_TILE_BACKEND_AMD && CK_TILE_DETAIL_DEVICE_PASS
+    if (!holds) {
+        // Clang restructures a loop with a second exit at great cost, so it is not shown one.
+        asm volatile("s_trap 2\n\ts_endpgm");
+    }
+    __builtin_assume(holds); // Windows that move together then share one check.
+#else
+    if (!holds) {
+        stop(reason);
+    }
+#endif
+}
+
 } // namespace ck_tile::detail
 
 namespace ck_tile {
