@@ -5,7 +5,7 @@ import re
 from functools import cache
 
 WIDE_LOAD = re.compile("(buffer|global)_load_dwordx4")
-WIDE_ACCESS = re.compile(r"(buffer|global)_(load|store)_dwordx4|buffer_atomic")
+WIDE_ACCESS = re.compile(r"(buffer|global)_(load|store)_dwordx4|buffer_atomic_(?!cmpswap)")
 
 
 def basic_blocks(code: str) -> tuple[list[list[str]], list[list[int]]]:

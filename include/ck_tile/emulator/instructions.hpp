@@ -120,6 +120,15 @@ inline void buffer_atomic_max(std::int32_t value, dwords<4> resource, std::uint3
     emulator::buffer_atomic<std::int32_t>(
         resource, offset, [=](std::int32_t old) { return old < value ? value : old; });
 }
+inline std::uint32_t buffer_atomic_cmpswap(std::uint32_t expected, std::uint32_t desired,
+                                           dwords<4> resource, std::uint32_t offset) {
+    std::uint32_t seen = 0;
+    emulator::buffer_atomic<std::uint32_t>(resource, offset, [&](std::uint32_t old) {
+        seen = old;
+        return old == expected ? desired : old;
+    });
+    return seen;
+}
 
 template <address_space_enum Space, typename T>
 inline void pointer_atomic_add(T value, T* address) {

@@ -10,9 +10,12 @@ from asm_check.rules.chips import GFX950
 from asm_check.rules.memory import odd_ends
 
 # On the path that whole vectors take.
-ADD_MAX_INSTRUCTIONS = 96
+ADD_MAX_INSTRUCTIONS = 105
 ADD_MAX_VGPRS = 40
 TILE_MAX_INSTRUCTIONS = 150
+# In the whole kernel.
+ATOMIC_MAX_SIZE = 150
+COPY_MAX_SIZE = 324
 
 
 def wide_accesses(kernel: Kernel) -> Iterator[str]:
@@ -43,6 +46,8 @@ def wide_rows(kernel: Kernel) -> Iterator[str]:
 
 def small_add(kernel: Kernel) -> Iterator[str]:
     yield from odd_ends(kernel)
+    if len(re.findall(r"s_trap 2\s+s_endpgm\s+;;#ASMEND", kernel.code)) != 1:
+        yield "does not check the moves of its three windows exactly once"
     if kernel.chip == "gfx942":
         if len(kernel.fast_path) > ADD_MAX_INSTRUCTIONS:
             yield f"runs {len(kernel.fast_path)} instructions, above {ADD_MAX_INSTRUCTIONS}"
@@ -53,6 +58,8 @@ def small_add(kernel: Kernel) -> Iterator[str]:
 def direct_to_lds(kernel: Kernel) -> Iterator[str]:
     if not kernel.uses("buffer_load_dword(x4)?_lds"):
         yield "has no direct-to-LDS load"
+    if re.search(r"\tv_\w+ m0,", kernel.code):
+        yield "writes M0 with a vector instruction"
 
 
 def overlapped_stages(kernel: Kernel) -> Iterator[str]:
@@ -69,6 +76,14 @@ def overlapped_stages(kernel: Kernel) -> Iterator[str]:
 def four_waves(kernel: Kernel) -> Iterator[str]:
     if kernel.occupancy < 4:
         yield f"fits {kernel.occupancy} waves per SIMD, and not 4"
+
+
+def small(most: int) -> Rule:
+    def rule(kernel: Kernel) -> Iterator[str]:
+        if len(kernel.opcodes) > most:
+            yield f"has {len(kernel.opcodes)} instructions, above {most}"
+
+    return rule
 
 
 def short_path(kernel: Kernel) -> Iterator[str]:
@@ -121,6 +136,7 @@ CHECKS = [
     Check("test/asm/rows.cpp", {"RowKernel": loads_together(4)}),
     Check("bench/amd_add.cpp", {".": small_add, "add": loads_together(8)}),
     Check(TILES, {"wide_copy": short_path}, ("gfx942",)),
+    Check(TILES, {"wide_copy": small(COPY_MAX_SIZE), "fp16": small(ATOMIC_MAX_SIZE)}, ("gfx942",)),
     Check(TILES, {"(wide|padded)_copy": loads_together()}),
     Check(TILES, {"atomic_fp16": packed_adds("pk_add_f16")}, ("gfx942", "gfx950")),
     Check(TILES, {"atomic_bf16": packed_adds("pk_add_bf16")}, ("gfx950",)),

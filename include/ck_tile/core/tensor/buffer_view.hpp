@@ -159,20 +159,36 @@ struct buffer_view {
                 values[i] = detail::combined<Op>(old[i], values[i]);
             }
             store<Bounds>(bit_cast<Word>(values), at, valid, element_valid);
-        } else if (takes_whole_atomics<N, Bounds>(at, valid)) {
+        } else if (valid && contains<N, Bounds>(at) && aligns_atomics<N>({at.sum(), 0})) {
             whole_atomics<Op, Bounds>(data, at, true);
-        } else {
-            element_atomics<Op, Bounds>(data, at, valid, element_valid);
+        } else if constexpr (N > 1) {
+            if (may_be_partial<N, Bounds>(at, valid)) {
+                element_atomics<Op, Bounds>(data, at, element_valid);
+            }
         }
     }
 
     // The two ways of an atomic `update`, which a tile takes for all of its vectors in turn.
 
-    /// Whether all of the vector is there, and its pairs of 2-byte elements are aligned.
+    /// Whether the vector's pairs of 2-byte elements are sure to be aligned.
+    template <index_t N>
+    CK_TILE_DEVICE bool aligns_atomics(detail::address<Offset> at) const {
+        return !in_pairs<N> || ((low_address({}) + in_bytes(at.base)) | in_bytes(at.step)) % 4 == 0;
+    }
+    /// What `takes_whole_atomics` needs to know of vectors that are all aligned, or not.
+    template <index_t N>
+    CK_TILE_DEVICE auto whole_starts(bool are_aligned) const {
+        return are_aligned ? starts<N>() : 0;
+    }
+    CK_TILE_DEVICE bool takes_whole_atomics(Offset at,
+                                            std::make_unsigned_t<Offset> whole_starts) const {
+        return position({at, 0}) < whole_starts;
+    }
+    /// Whether some element of a vector that is not whole may still be there.
     template <index_t N, bounds_check Bounds>
-    CK_TILE_DEVICE bool takes_whole_atomics(detail::address<Offset> at, bool valid) const {
-        const std::uint32_t low = low_address({}) + in_bytes(at.sum());
-        return valid && contains<N, Bounds>(at) && (!in_pairs<N> || low % 4 == 0);
+    CK_TILE_DEVICE bool may_be_partial(detail::address<Offset> at, bool valid) const {
+        return (detail::is_per_element<Bounds> || valid) &&
+               (!checks_range<Bounds> || position(at) + (N - 1) < size() + (N - 1));
     }
     /// Does nothing unless `whole`.
     template <memory_operation_enum Op, bounds_check Bounds, typename Word>
@@ -192,19 +208,18 @@ struct buffer_view {
     }
     /// For a vector that does not take whole atomics.
     template <memory_operation_enum Op, bounds_check Bounds, typename Word, typename Valid>
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void
-    element_atomics([[maybe_unused]] Word data, [[maybe_unused]] detail::address<Offset> at,
-                    [[maybe_unused]] bool valid, [[maybe_unused]] Valid element_valid) const {
-        if constexpr (count_in<Word> > 1) {
-            if (may_be_partial<count_in<Word>, Bounds>(at, valid)) {
-                detail::scatter_word<element, false>(data, [&](index_t i, element value) {
-                    const detail::address<Offset> one{at.sum(), i};
-                    if (element_valid(i) && contains<1, Bounds>(one)) {
-                        atomic<Op, Bounds>(bit_cast<remove_cv_t<T>>(value), at, i, true);
-                    }
-                });
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void element_atomics(Word data, detail::address<Offset> at,
+                                                             Valid element_valid) const {
+        detail::scatter_word<element, false>(data, [&](index_t i, element value) {
+            const detail::address<Offset> one{at.sum(), i};
+            if constexpr (in_hardware && sizeof(T) == 2) {
+                detail::arch::update_half_dword(
+                    begin(), position(one), element_valid(i) && contains<1, Bounds>(one),
+                    [&](T old) { return detail::combined<Op>(old, bit_cast<T>(value)); });
+            } else if (element_valid(i) && contains<1, Bounds>(one)) {
+                atomic<Op, Bounds>(bit_cast<remove_cv_t<T>>(value), at, i, true);
             }
-        }
+        });
     }
 
     // The asynchronous form of `load`, into LDS. It needs a survey of all vectors first.
@@ -277,10 +292,15 @@ struct buffer_view {
             detail::wrapping_add(detail::wrapping_sub(at.base, first_), at.step));
     }
 
+    /// The number of places at which a vector of N can start.
+    template <index_t N>
+    CK_TILE_DEVICE unsigned_offset starts() const {
+        return size() >= N ? size() - (N - 1) : 0;
+    }
     template <index_t N, bounds_check Bounds>
     CK_TILE_DEVICE bool contains(detail::address<Offset> at) const {
-        const unsigned_offset starts = size() >= N ? size() - (N - 1) : 0;
-        return !checks_range<Bounds> || position(at) < starts;
+        const unsigned_offset count = starts<N>();
+        return !checks_range<Bounds> || position(at) < count;
     }
 
     /// Whether one instruction can move the vector.
@@ -292,13 +312,6 @@ struct buffer_view {
             return contains<N, Bounds>(at) && (N == 1 || !detail::arch::needs_aligned_words ||
                                                low_address(at) % (N * sizeof(T)) == 0);
         }
-    }
-
-    /// Whether some element of a vector that is not whole may still be there.
-    template <index_t N, bounds_check Bounds>
-    CK_TILE_DEVICE bool may_be_partial(detail::address<Offset> at, bool valid) const {
-        return (detail::is_per_element<Bounds> || valid) &&
-               (!checks_range<Bounds> || position(at) + (N - 1) < size() + (N - 1));
     }
 
     CK_TILE_DEVICE std::uint32_t low_address(detail::address<Offset> at) const {

@@ -167,27 +167,42 @@ class tile_transfer {
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void update_atomically(const Places& at,
                                                                Word (&words)[Places::count]) const {
         const auto& buffer = view_.buf_;
-        const auto is_whole = [&](const piece<dims>& p) CK_TILE_FORCE_INLINE {
-            return buffer.template takes_whole_atomics<plan::width, View::bounds>(at.address_of(p),
-                                                                                  at.is_valid(p));
+        Offset offsets[Places::count];
+        arch::in_registers<sizeof(Word)> data[Places::count];
+        bool is_aligned = true; // One answer for all of a lane's vectors is far cheaper.
+        at.each([&](const piece<dims>& p, index_t k) CK_TILE_FORCE_INLINE {
+            const address<Offset> place = at.address_of(p);
+            is_aligned &= buffer.template aligns_atomics<plan::width>(place);
+            offsets[k] = wrapping_add(arch::unshared(place.base), place.step);
+            __builtin_memcpy(data + k, words + k, sizeof(Word));
+        });
+        const auto starts = arch::unshared(buffer.template whole_starts<plan::width>(is_aligned));
+        const auto is_whole = [&](const piece<dims>& p, index_t k) CK_TILE_FORCE_INLINE {
+            return buffer.takes_whole_atomics(offsets[k], starts) && at.is_valid(p);
         };
         bool has_others = false;
         at.each([&](const piece<dims>& p, index_t k) CK_TILE_FORCE_INLINE {
-            const bool whole = is_whole(p);
-            buffer.template whole_atomics<Op, View::bounds>(words[k], at.address_of(p), whole);
+            const bool whole = is_whole(p, k);
+            buffer.template whole_atomics<Op, View::bounds>(bit_cast<Word>(data[k]),
+                                                            {offsets[k], 0}, whole);
             has_others |= !whole;
         });
         if (__builtin_expect(arch::in_any_lane(has_others), false)) {
             CK_TILE_NO_UNROLL
             for (index_t turn = 0; turn < Places::count; ++turn) {
-                if (const piece<dims> p = at.piece_at(turn); !is_whole(p)) {
+                const piece<dims> p = at.piece_at(turn);
+                const bool is_left =
+                    !is_whole(p, 0) && buffer.template may_be_partial<plan::width, View::bounds>(
+                                           {offsets[0], 0}, at.is_valid(p));
+                if (arch::in_any_lane(is_left)) {
                     buffer.template element_atomics<Op, View::bounds>(
-                        words[0], at.address_of(p), at.is_valid(p),
-                        [&](index_t i) { return at.is_element_valid(p, i); });
+                        bit_cast<Word>(data[0]), {offsets[0], 0},
+                        [&](index_t i) { return is_left && at.is_element_valid(p, i); });
                 }
                 CK_TILE_UNROLL
                 for (index_t k = 1; k < Places::count; ++k) {
-                    words[k - 1] = words[k];
+                    data[k - 1] = data[k];
+                    offsets[k - 1] = offsets[k];
                 }
             }
         }

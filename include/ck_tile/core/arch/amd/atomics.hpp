@@ -38,6 +38,30 @@ CK_TILE_DEVICE void checked_atomic(V value, void* base, std::uint32_t bytes, std
     }
 }
 
+/// Replaces element `index` after `base`, which has 2 bytes, by f of it, if it is `valid`. The
+/// caller checks the range, since the dword that holds the element may reach outside the buffer.
+///
+/// All lanes stay in the loop until the last is done: see in_any_lane.
+template <typename T, typename F>
+CK_TILE_DEVICE CK_TILE_FORCE_INLINE void update_half_dword(T* base, std::uint32_t index, bool valid,
+                                                           F f) {
+    constexpr std::uint32_t nowhere = 0xC0000000; // Past any buffer, even when it is rounded up.
+    dwords<4> resource = buffer_resource(base, nowhere);
+    const std::uint32_t skew = resource.at[0] % 4;
+    resource.at[0] -= skew;
+    const std::uint32_t byte = index * 2 + skew, shift = byte * 8 % 32, mask = 0xFFFFU << shift;
+    std::uint32_t offset = valid ? byte / 4 * 4 : nowhere;
+    std::uint32_t expected = 0; // If this guess is wrong, the first try serves as the load.
+    do {
+        const T value = f(bit_cast<T>(static_cast<std::uint16_t>(expected >> shift)));
+        const std::uint32_t bits = std::uint32_t{bit_cast<std::uint16_t>(value)} << shift;
+        const std::uint32_t seen =
+            amd::buffer_atomic_cmpswap(expected, (expected & ~mask) | bits, resource, offset);
+        offset = seen == expected ? nowhere : offset;
+        expected = seen;
+    } while (in_any_lane(offset != nowhere));
+}
+
 /// Whether `atomic` takes a V.
 template <memory_operation_enum Op, typename V>
 inline constexpr bool has_atomic =

@@ -47,7 +47,11 @@ class pointed_memory {
     CK_TILE_DEVICE pointed_memory(const void* base, offset elements)
         : base_(static_cast<char*>(const_cast<void*>(base))), end_(elements) {}
 
-    CK_TILE_DEVICE offset end() const { return end_; }
+    template <typename Word, std::size_t WordBytes = sizeof(Word)>
+    CK_TILE_DEVICE bool holds(offset at) const {
+        const auto starts = static_cast<long_index_t>(end_ - (WordBytes / Bytes - 1));
+        return at < static_cast<offset>(starts > 0 ? starts : 0);
+    }
 
     template <typename Word>
     CK_TILE_DEVICE Word load(offset at, bool valid) const {
@@ -68,12 +72,6 @@ class pointed_memory {
     static constexpr auto global = address_space_enum::global;
     template <typename Word>
     using in_memory = unaligned_word<Word, Alignment>;
-
-    template <typename Word, std::size_t WordBytes = sizeof(Word)>
-    CK_TILE_DEVICE bool holds(offset at) const {
-        const auto starts = static_cast<long_index_t>(end_ - (WordBytes / Bytes - 1));
-        return at < static_cast<offset>(starts > 0 ? starts : 0);
-    }
 
     char* base_;
     offset end_;

@@ -51,7 +51,7 @@ class checked_vectors {
             for (std::uint32_t i = 0; i != N; ++i) {
                 CK_TILE_UNROLL
                 for (index_t k = 0; k < Count; ++k) {
-                    shift_in(data[k], memory_.template load<Element>(element_offset(k, i),
+                    shift_in(data[k], memory_.template load<Element>(element_offset<Valid>(k, i),
                                                                      has(is_valid, k, i)));
                 }
             }
@@ -78,8 +78,8 @@ class checked_vectors {
                 CK_TILE_UNROLL
                 for (index_t k = 0; k < Count; ++k) {
                     // Every tile at a ragged edge comes here, so its whole vectors are left out.
-                    const bool is_done = by_element<Valid> && valid_[k] && !crosses_end(k);
-                    memory_.store(shift_in(data[k], Element{}), element_offset(k, i),
+                    const bool is_done = by_element<Valid> && valid_[k] && !may_be_cut<Valid>(k);
+                    memory_.store(shift_in(data[k], Element{}), element_offset<Valid>(k, i),
                                   !is_done && has(is_valid, k, i));
                 }
             }
@@ -96,10 +96,20 @@ class checked_vectors {
     CK_TILE_DEVICE offset vector_offset(index_t k) const {
         return unshared(starts_[k]) + steps_[k];
     }
+    /// Whether the way by elements starts from one copy of each 32-bit start. It is rare without
+    /// pads, and so saves that register by making a copy at each use.
+    template <typename Valid>
+    static constexpr bool keeps_copies = by_element<Valid> && sizeof(offset) == 4;
+    template <typename Valid>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE offset rare_start(index_t k) const {
+        return keeps_copies<Valid> ? starts_[k] : fresh_copy(starts_[k]);
+    }
     /// Of 64-bit offsets, the compiler would otherwise keep a running pointer for each vector.
-    CK_TILE_DEVICE offset element_offset(index_t k, std::uint32_t i) const {
-        const offset start = starts_[k] + i * Memory::per_element;
-        return (sizeof start == 8 ? fresh_copy(start) : start) + steps_[k];
+    template <typename Valid>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE offset element_offset(index_t k, std::uint32_t i) const {
+        const offset ahead = i * Memory::per_element;
+        return (sizeof ahead == 8 ? fresh_copy(starts_[k] + ahead) : rare_start<Valid>(k) + ahead) +
+               steps_[k];
     }
 
     template <typename Valid>
@@ -112,11 +122,17 @@ class checked_vectors {
         }
     }
 
-    /// Whether vector k lies on both sides of an end of the memory.
-    CK_TILE_DEVICE bool crosses_end(index_t k) const {
-        constexpr offset inner = N * Memory::per_element - 1;
-        const offset last = starts_[k] + (steps_[k] + inner);
-        return last < inner || (Memory::loses_elements_at_end && last - memory_.end() < inner);
+    /// False if vector k is sure to have lost nothing at an end of the memory.
+    template <typename Valid>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE bool may_be_cut(index_t k) const {
+        if constexpr (sizeof(offset) == 8) {
+            // The access has made this test already, and the exact one is long in 64 bits.
+            return valid_[k] && !memory_.template holds<Word>(vector_offset(k));
+        } else {
+            constexpr offset inner = N * Memory::per_element - 1;
+            const offset last = rare_start<Valid>(k) + (steps_[k] + inner);
+            return last < inner || (Memory::loses_elements_at_end && last - memory_.end() < inner);
+        }
     }
 
     /// None is cut if the size and all offsets are whole vectors, which is most often known before
@@ -136,8 +152,10 @@ class checked_vectors {
         bool is_cut = false;
         CK_TILE_UNROLL
         for (index_t k = 0; k < Count; ++k) {
-            starts_[k] = fresh_copy(starts_[k]);
-            is_cut |= crosses_end(k);
+            if constexpr (keeps_copies<Valid>) {
+                starts_[k] = fresh_copy(starts_[k]);
+            }
+            is_cut |= may_be_cut<Valid>(k);
         }
         if constexpr (by_element<Valid>) {
             if (in_any_lane(has_pads)) {

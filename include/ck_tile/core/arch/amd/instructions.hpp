@@ -52,25 +52,28 @@ CK_TILE_DEVICE std::uint32_t lds_address(const void* pointer) {
 /// `resource`. gfx9 only, and only gfx950 takes 16 bytes.
 ///
 /// This is assembly so that the compiler adds no waits of its own. It cannot follow a count of
-/// loads across a branch, and so would wait for all of them before the next LDS read. The s_nop
-/// covers the five cycles that must pass after a vector instruction writes one of the operands.
+/// loads across a branch, and so would wait for all of them before the next LDS read. It sets M0
+/// itself, since clang 19 would do so with a vector instruction, and M0 is for the scalar unit to
+/// write. That move and the s_nop are the five wait states that must pass after a vector
+/// instruction writes the descriptor, and the s_nop is also the one that M0 needs.
 template <int Bytes, int Aux>
 CK_TILE_DEVICE void buffer_load_lds(void* run, dwords<4> resource, std::uint32_t offset,
                                     call_site) {
     const std::uint32_t address = lds_address(run);
+    [[maybe_unused]] std::uint32_t m0; // An output, because a reserved register is no clobber.
     // A scalar operand must not pass through a variable, or without optimisation it is no scalar.
 #define CK_TILE_DETAIL_SCALAR(VALUE)                                                               \
     static_cast<std::uint32_t>(__builtin_amdgcn_readfirstlane(VALUE))
 #define CK_TILE_DETAIL_LOAD(BYTES, OPCODE, BITS, POLICY)                                           \
     if constexpr (Bytes == (BYTES) && cache_bits<Aux> == (BITS)) {                                 \
-        asm volatile("s_nop 4\n\t" OPCODE " %0, %1, 0 offen" POLICY " lds"                         \
-                     :                                                                             \
+        asm volatile("s_mov_b32 m0, %3\n\ts_nop 3\n\t" OPCODE " %1, %2, 0 offen" POLICY " lds"     \
+                     : "={m0}"(m0)                                                                 \
                      : "v"(offset),                                                                \
                        "s"(u32x4{CK_TILE_DETAIL_SCALAR(resource.at[0]),                            \
                                  CK_TILE_DETAIL_SCALAR(resource.at[1]),                            \
                                  CK_TILE_DETAIL_SCALAR(resource.at[2]),                            \
                                  CK_TILE_DETAIL_SCALAR(resource.at[3])}),                          \
-                       "{m0}"(CK_TILE_DETAIL_SCALAR(address))                                      \
+                       "s"(CK_TILE_DETAIL_SCALAR(address))                                         \
                      : "memory");                                                                  \
     } else
 #define CK_TILE_DETAIL_POLICY(BITS, POLICY)                                                        \
@@ -103,6 +106,15 @@ CK_TILE_DEVICE void buffer_atomic_add(bf16x2_t value, dwords<4> resource, std::u
 }
 #endif
 #undef CK_TILE_DETAIL_BIND
+
+__device__ std::uint32_t llvm_cmpswap(std::uint32_t, std::uint32_t, u32x4, std::uint32_t,
+                                      std::uint32_t,
+                                      int) __asm("llvm.amdgcn.raw.buffer.atomic.cmpswap.i32");
+/// Returns what the memory held.
+CK_TILE_DEVICE std::uint32_t buffer_atomic_cmpswap(std::uint32_t expected, std::uint32_t desired,
+                                                   dwords<4> resource, std::uint32_t offset) {
+    return llvm_cmpswap(desired, expected, bit_cast<u32x4>(resource), offset, 0, 0);
+}
 
 /// Works on pinned and managed memory too, unless -munsafe-fp-atomics promises that there is none.
 template <address_space_enum, typename T>

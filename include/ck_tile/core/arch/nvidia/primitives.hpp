@@ -203,5 +203,11 @@ template <amd_buffer_coherence_enum, bool, typename... Args>
 CK_TILE_DEVICE_EXTERN void checked_store(Args...) = delete;
 template <typename T, typename Offset, amd_buffer_coherence_enum, index_t N, index_t Count>
 class vector_batch;
+template <std::size_t Bytes>
+class in_registers;
+template <typename... Args>
+CK_TILE_DEVICE_EXTERN void update_half_dword(Args...) = delete;
+template <typename Integer>
+CK_TILE_DEVICE_EXTERN Integer unshared(Integer) = delete;
 
 } // namespace ck_tile::detail::arch
