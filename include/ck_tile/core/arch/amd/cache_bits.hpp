@@ -30,11 +30,11 @@ consteval int encode_cache_bits(int coherence) {
 
 // Expands F(bits, text) for each value of the cache bits on gfx9, with its text in assembly.
 #if defined(__gfx94__)
-#define CK_TILE_DETAIL_CACHE_POLICIES(F)                                                           \
-    F(0, "")                                                                                       \
-    F(1, " sc0")                                                                                   \
-    F(2, " nt") F(3, " sc0 nt") F(16, " sc1") F(17, " sc0 sc1") F(18, " nt sc1")                   \
-        F(19, " sc0 nt sc1")
+// clang-format off
+#define CK_TILE_DETAIL_CACHE_POLICIES(F) \
+    F(0, "") F(1, " sc0") F(2, " nt") F(3, " sc0 nt") \
+    F(16, " sc1") F(17, " sc0 sc1") F(18, " nt sc1") F(19, " sc0 nt sc1")
+// clang-format on
 #else
 #define CK_TILE_DETAIL_CACHE_POLICIES(F) F(0, "") F(1, " glc") F(2, " slc") F(3, " glc slc")
 #endif
