@@ -4,7 +4,7 @@
 
 #include "ck_tile/host/arguments/argument_checker.hpp"
 #include "ck_tile/ops/attention/backward/arguments.hpp"
-#include "ck_tile/ops/attention/decode_arguments.hpp"
+#include "ck_tile/ops/attention/decode/arguments.hpp"
 
 namespace fmha {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ck_tile/host/arguments/argument_checker.hpp"
-#include "ck_tile/ops/attention/decode_arguments.hpp"
+#include "ck_tile/ops/attention/decode/arguments.hpp"
 #include "fmha/problem.hpp"
 
 #include <numeric>

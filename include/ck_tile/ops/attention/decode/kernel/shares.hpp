@@ -2,7 +2,7 @@
 // so that neighbouring heads of the cache are read at about the same time.
 #pragma once
 
-#include "ck_tile/ops/attention/kernel/decode_rows.hpp"
+#include "ck_tile/ops/attention/decode/kernel/rows.hpp"
 
 namespace ck_tile::attention_impl {
 

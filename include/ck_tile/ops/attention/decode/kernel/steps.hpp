@@ -1,7 +1,7 @@
 // Brings the keys and values of a piece into LDS, a step at a time.
 #pragma once
 
-#include "ck_tile/ops/attention/kernel/decode_cache.hpp"
+#include "ck_tile/ops/attention/decode/kernel/cache.hpp"
 
 namespace ck_tile::attention_impl {
 

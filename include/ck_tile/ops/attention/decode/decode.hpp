@@ -2,9 +2,9 @@
 #pragma once
 
 #include "ck_tile/host/launch_tiles.hpp"
-#include "ck_tile/ops/attention/decode_plan.hpp"
-#include "ck_tile/ops/attention/kernel/decode.hpp"
-#include "ck_tile/ops/attention/kernel/decode_merge.hpp"
+#include "ck_tile/ops/attention/decode/kernel/decode.hpp"
+#include "ck_tile/ops/attention/decode/kernel/merge.hpp"
+#include "ck_tile/ops/attention/decode/plan.hpp"
 
 namespace ck_tile {
 namespace attention_impl {

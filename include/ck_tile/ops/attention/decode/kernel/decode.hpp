@@ -1,12 +1,12 @@
 // Decode's main kernel. A block goes through the keys of each of its pieces in steps.
 #pragma once
 
-#include "ck_tile/ops/attention/kernel/decode_shares.hpp"
-#include "ck_tile/ops/attention/kernel/decode_steps.hpp"
+#include "ck_tile/ops/attention/decode/kernel/shares.hpp"
+#include "ck_tile/ops/attention/decode/kernel/steps.hpp"
 
 namespace ck_tile::attention_impl {
 
-/// Shape is one of decode_tuning.hpp's.
+/// Shape is one of tuning.hpp's.
 template <typename T, typename F, typename KV, typename Shape>
 struct decode_pass {
     static constexpr index_t kRows = Shape::kRows, kKeys = Shape::kKeys, kD = Shape::kD;

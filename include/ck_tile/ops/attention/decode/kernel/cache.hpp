@@ -1,8 +1,8 @@
 // Where a sequence's keys and values lie in the cache.
 #pragma once
 
-#include "ck_tile/ops/attention/decode_arguments.hpp"
-#include "ck_tile/ops/attention/kernel/decode_rows.hpp"
+#include "ck_tile/ops/attention/decode/arguments.hpp"
+#include "ck_tile/ops/attention/decode/kernel/rows.hpp"
 
 namespace ck_tile::attention_impl {
 

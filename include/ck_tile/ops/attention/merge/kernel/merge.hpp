@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ck_tile/ops/attention/job.hpp"
-#include "ck_tile/ops/attention/kernel/merged_row.hpp"
+#include "ck_tile/ops/attention/merge/kernel/merged_row.hpp"
 
 namespace ck_tile::attention_impl {
 

@@ -3,8 +3,8 @@
 
 #include "ck_tile/host/launch_tiles.hpp"
 #include "ck_tile/ops/attention/job.hpp"
-#include "ck_tile/ops/attention/kernel/merge.hpp"
-#include "ck_tile/ops/attention/merge_arguments.hpp"
+#include "ck_tile/ops/attention/merge/arguments.hpp"
+#include "ck_tile/ops/attention/merge/kernel/merge.hpp"
 
 namespace ck_tile {
 namespace attention_impl {

@@ -1,7 +1,7 @@
 // The arguments of attention_decode, checked.
 #pragma once
 
-#include "ck_tile/ops/attention/kernel/decode_cache.hpp"
+#include "ck_tile/ops/attention/decode/kernel/cache.hpp"
 
 namespace ck_tile::attention_impl {
 

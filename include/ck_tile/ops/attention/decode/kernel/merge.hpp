@@ -1,8 +1,8 @@
 // Decode's second launch, which merges the parts of the tiles that were split.
 #pragma once
 
-#include "ck_tile/ops/attention/kernel/decode_rows.hpp"
-#include "ck_tile/ops/attention/kernel/merged_row.hpp"
+#include "ck_tile/ops/attention/decode/kernel/rows.hpp"
+#include "ck_tile/ops/attention/merge/kernel/merged_row.hpp"
 
 namespace ck_tile::attention_impl {
 

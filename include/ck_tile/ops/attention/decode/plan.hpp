@@ -2,9 +2,9 @@
 #pragma once
 
 #include "ck_tile/host/launch_tiles.hpp"
-#include "ck_tile/ops/attention/decode_job.hpp"
-#include "ck_tile/ops/attention/decode_tuning.hpp"
-#include "ck_tile/ops/attention/kernel/decode_shares.hpp"
+#include "ck_tile/ops/attention/decode/job.hpp"
+#include "ck_tile/ops/attention/decode/kernel/shares.hpp"
+#include "ck_tile/ops/attention/decode/tuning.hpp"
 
 namespace ck_tile::attention_impl {
 
