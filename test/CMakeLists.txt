@@ -113,6 +113,10 @@ endif()
 
 foreach(target IN LISTS targets)
     ck_tile_add_googletest(${target} ${${target}_sources})
+    # With 64 lanes NVIDIA multiplies by FMAs, and nvcc takes minutes over attention's tests.
+    if(target MATCHES "^test_ops_attention" AND ck_tile_other_warp_size EQUAL 64)
+        continue()
+    endif()
     if(ck_tile_other_warp_size AND target MATCHES "^test_(core_arch|core_tensor|block|ops|compat)")
         set(other ${target}_warp${ck_tile_other_warp_size})
         ck_tile_add_googletest(${other} ${${target}_sources})

@@ -14,12 +14,13 @@ using RaggedLayout = DeviceTest;
 /// the whole tile.
 struct SumRaggedTile {
     static constexpr index_t side = 64;
-    using Multiply = DefaultBlockGemm<fp16_t, side, side, 128, 1>;
+    static constexpr index_t threads = side / DefaultWarpGemm<fp16_t>::kM * get_warp_size();
+    using Multiply = DefaultBlockGemm<fp16_t, side, side, threads, 1>;
     struct Stage {
         lds_tile<fp16_t, side, side> upright;
         lds_tile<fp16_t, side, side, matrix_order::column_major> turned;
     };
-    using Ring = block_ring<Stage, 128>;
+    using Ring = block_ring<Stage, threads>;
 
     ragged_layout layout;
     tile_source<decltype(Stage::upright), tile_access::ragged> upright;

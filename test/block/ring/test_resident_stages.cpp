@@ -16,10 +16,11 @@ using ResidentStages = DeviceTest;
 template <index_t Count>
 struct KeepA {
     static constexpr index_t side = 64, width = 32, depth = 48, tiles = 5, steps = 3;
-    using Multiply = DefaultBlockGemm<fp16_t, side, width, 128, 1>;
+    static constexpr index_t threads = side / DefaultWarpGemm<fp16_t>::kM * get_warp_size();
+    using Multiply = DefaultBlockGemm<fp16_t, side, width, threads, 1>;
     using A = lds_tile<fp16_t, side, side>;
     using B = lds_tile<fp16_t, side, side, matrix_order::column_major>;
-    using Ring = block_ring<B, 128, 1, ring_copies::best, 0, resident_stages<A, Count>>;
+    using Ring = block_ring<B, threads, 1, ring_copies::best, 0, resident_stages<A, Count>>;
 
     tile_source<A> a;
     tile_source<B> b;

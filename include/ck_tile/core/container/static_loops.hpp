@@ -38,18 +38,13 @@ template <typename Lengths, typename Order>
 CK_TILE_HOST_DEVICE constexpr index_t digit(index_t flat, index_t dim) {
     return flat / step_of<Lengths, Order>(dim) % Lengths::at(dim);
 }
-// The same as constants, which are worked out once and not for each position.
-template <typename Lengths, typename Order, index_t Dim>
-inline constexpr index_t digit_step = step_of<Lengths, Order>(Dim);
-template <typename Lengths, index_t Dim>
-inline constexpr index_t digit_count = Lengths::at(Dim);
 
 template <typename Lengths, typename Order, typename Dims = iota<Lengths::size()>>
 struct nest;
 template <typename Lengths, typename Order, index_t... Dims>
 struct nest<Lengths, Order, sequence<Dims...>> {
     template <template <index_t...> class Index, index_t Flat>
-    using index = Index<(Flat / digit_step<Lengths, Order, Dims> % digit_count<Lengths, Dims>)...>;
+    using index = Index<digit<Lengths, Order>(Flat, Dims)...>;
 
     /// Calls f(Index<digits...>{}) for each position.
     template <template <index_t...> class Index, typename F, index_t... Flat>
