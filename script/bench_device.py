@@ -38,7 +38,7 @@ def build() -> Path:
     directory = Path(os.environ.get("CK_TILE_BUILD_DIR", ROOT / "build-bench"))
     commands: list[list[str | Path]] = [
         ["cmake", "-S", ROOT, "-B", directory, f"-DGPU_TARGETS={target}", "--log-level=ERROR"],
-        ["cmake", "--build", directory, "--target", "ck_tile_bench", "--parallel", "4"],
+        ["cmake", "--build", directory, "--target", "ck_tile_bench", f"-j{os.cpu_count()}"],
     ]
     for command in commands:
         if subprocess.run(command, stdout=sys.stderr, check=False).returncode != 0:
