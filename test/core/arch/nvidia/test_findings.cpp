@@ -262,10 +262,10 @@ TEST(MatrixFindings, LdmatrixIsChecked) {
 TEST(MatrixFindings, StmatrixIsChecked) {
     const auto store_row = [](index_t distance, index_t skew) {
         return report_of<64>([=] {
-            alignas(16) __shared__ int rows[4 * 64];
+            alignas(16) __shared__ int rows[4 * 64 + 2];
             const detail::dwords<4> words{{threadIdx.x, 1, 2, 3}};
-            ptx::stmatrix(rows + get_warp_id() * distance + 4 * get_lane_id() + skew, words,
-                          detail::here());
+            int* const row = rows + get_warp_id() * distance + 4 * get_lane_id() + skew;
+            ptx::stmatrix(row, words, detail::here());
         });
     };
     EXPECT_EQ(store_row(128, 0), "");
