@@ -117,7 +117,7 @@ class gathered_copy {
                 }
             }
             Units::store(tile, Tile::kOrder == matrix_order::column_major, unit,
-                         Units::number(threadIdx.x, pass), site);
+                         Units::number(own_thread(), pass), site);
         }
     }
 
@@ -126,10 +126,19 @@ class gathered_copy {
     /// NVIDIA predicates a load. AMD's compiler branches round it, and waits where the branch ends.
     static constexpr bool can_skip_loads = !target::has_buffer_loads;
 
+    /// Beside the sums of so wide a tile, gfx11's operands leave no registers in which to keep its
+    /// addresses from one call to the next.
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static std::uint32_t own_thread() {
+        std::uint32_t thread = threadIdx.x;
+        if constexpr (detail::arch::wmma_per_lane == 16 && max(Tile::kRows, Tile::kColumns) > 128) {
+            pin_word(thread);
+        }
+        return thread;
+    }
     /// The row and the column of the thread's vector k.
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE static multi_index<2> place_of(index_t k) {
         const multi_index<2> corner =
-            Units::corner_of(Units::number(threadIdx.x, k / Units::kLines));
+            Units::corner_of(Units::number(own_thread(), k / Units::kLines));
         return {corner[0] + k % Units::kLines, corner[1]};
     }
     /// Calls f(k, address, is_present) for each of the thread's vectors.
