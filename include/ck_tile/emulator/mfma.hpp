@@ -44,6 +44,9 @@ inline constexpr bool has_mfma = [] {
     if (std::is_same_v<T, std::int8_t>) {
         return (is_90a && Bytes == 4) || (is_94 && Bytes == 8) || (is_950 && Bytes == 16);
     }
+    if (std::is_same_v<T, float>) {
+        return (is_90a || is_94) && Bytes == 4;
+    }
     return sizeof(T) == 2 && (((is_90a || is_94) && Bytes == 8) || (is_950 && Bytes == 16));
 }();
 

@@ -47,6 +47,8 @@ TEST_F(MatrixCores, EachDeepMfma) {
     EXPECT_TRUE((multiplies<WarpGemmDispatcher<Byte, Byte, std::int32_t, 32, 32, 32, false>>()));
     EXPECT_TRUE((multiplies<WarpGemmMfma<fp8_t, bf8_t, 32, 64, true, true>>()));
     EXPECT_TRUE((multiplies<WarpGemmMfma<bf8_t, fp8_t, 16, 128>>()));
+    EXPECT_TRUE((multiplies<WarpGemmMfma<float, float, 32, 8, true, true>>()));
+    EXPECT_TRUE((multiplies<WarpGemmMfma<float, float, 16, 16>>()));
 }
 #endif
 

@@ -21,8 +21,7 @@ class BlockGemm {
     using BSide = detail::gemm_side<Atom, false, N, MWarp, NWarp>;
     using Warpgroups = detail::warpgroup_gemm<T, M, N, MWarp, NWarp>;
 
-    static constexpr bool has_warpgroups =
-        detail::arch::has_warpgroups && !std::is_integral_v<T> && MWarp * NWarp % 4 == 0;
+    static constexpr bool has_warpgroups = detail::arch::has_warpgroups && MWarp * NWarp % 4 == 0;
     template <typename B>
     static constexpr bool is_wgmma = has_warpgroups && ASide::is_mma && MWarp % 4 == 0 &&
                                      detail::wgmma_reads<detail::operand_t<B>>();
@@ -40,7 +39,7 @@ class BlockGemm {
 
     /// Whether start() on operands of these types returns before it has finished.
     template <typename A, typename B>
-    static constexpr bool kIsAsync = is_wgmma<B> && sizeof(T) == 2;
+    static constexpr bool kIsAsync = is_wgmma<B> && chains_products<T>;
 
     /// Returns an accumulator of zeros. Use it, and not CTile{}, ahead of a loop of start() calls:
     /// ptxas serialises the loop if it can move the zeros to the path that skips it.
@@ -201,7 +200,7 @@ class BlockGemm {
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void run(CTile& c, const A& a, const B& b,
                                                         [[maybe_unused]] operand_fence fence,
                                                         detail::call_site site) {
-        constexpr bool is_async = is_wgmma<B> && (sizeof(T) == 2 || !Adds);
+        constexpr bool is_async = is_wgmma<B> && (chains_products<T> || !Adds);
         if constexpr (is_wgmma<B>) {
             if (fence == operand_fence::needed) {
                 detail::arch::show_lds_to_engines();

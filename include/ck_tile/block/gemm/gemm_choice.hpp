@@ -10,10 +10,10 @@ namespace ck_tile {
 /// The target's best for this element type. For a 16-bit one, its C is laid out as its A.
 template <typename T>
 using DefaultWarpGemm = std::conditional_t<
-    detail::arch::has_mma && detail::narrow_float<T>, WarpGemmMma<T>,
-    std::conditional_t<detail::arch::prefers_mfma && detail::are_amd_inputs<T>,
+    detail::arch::has_mma && detail::are_gemm_inputs<T>, WarpGemmMma<T>,
+    std::conditional_t<detail::arch::prefers_mfma && detail::are_mfma_inputs<T>,
                        WarpGemmMfma<T, T, 32, 32 / sizeof(T), true, true>,
-                       std::conditional_t<detail::arch::prefers_wmma && detail::are_amd_inputs<T>,
+                       std::conditional_t<detail::arch::prefers_wmma && detail::are_gemm_inputs<T>,
                                           WarpGemmWmma<T>, WarpGemmFma<T>>>>;
 
 namespace detail {
@@ -73,8 +73,8 @@ concept doubles_well = !tile<Operand> && !requires { requires Operand::kTranspos
 /// For the shapes that DefaultWarpGemm does not divide. Its C is laid out as its A too.
 template <typename T>
 using small_warp_gemm = std::conditional_t<
-    arch::has_mma && narrow_float<T>, WarpGemmMma<T, 8>,
-    std::conditional_t<arch::prefers_mfma && are_amd_inputs<T>,
+    arch::has_mma && are_gemm_inputs<T>, WarpGemmMma<T, 8>,
+    std::conditional_t<arch::prefers_mfma && are_gemm_inputs<T>,
                        WarpGemmMfma<T, T, 16, 32 / sizeof(T), true>, WarpGemmFma<T>>>;
 
 /// Returns the NWarp of the best grid of warps that divides m x n, or 0 if none does. Only `wanted`

@@ -66,7 +66,7 @@ class transposing_reader {
     static constexpr index_t blocks = per_lane / (group * group);
 
   public:
-    static constexpr bool fits = per_lane % (group * group) == 0;
+    static constexpr bool fits = group > 1 && per_lane % (group * group) == 0;
 
     /// Reads step i.
     template <typename Operand>

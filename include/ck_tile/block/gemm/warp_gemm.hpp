@@ -5,13 +5,6 @@
 #include "ck_tile/core/arch/matrix.hpp"
 
 namespace ck_tile {
-namespace detail {
-
-/// The type in which products of T are summed.
-template <typename T>
-using sum_of = std::conditional_t<std::is_same_v<T, std::int8_t>, std::int32_t, float>;
-
-} // namespace detail
 
 /// `Atom` has the element types, the encodings, and multiply(c, a, b, site) on a lane's elements.
 template <typename Atom>
@@ -49,15 +42,16 @@ struct WarpGemm : Atom {
 
 namespace detail {
 
-/// Two 8-bit floats, or twice the same 16-bit one.
-template <typename A, typename B>
-inline constexpr bool are_gemm_inputs =
-    narrow_float<A> && narrow_float<B> && (std::is_same_v<A, B> || sizeof(A) + sizeof(B) == 2);
-
-/// AMD's instructions take int8 as well.
+/// Two 8-bit floats, or twice the same 16-bit one, or twice int8.
 template <typename A, typename B = A>
-inline constexpr bool are_amd_inputs =
-    are_gemm_inputs<A, B> || (std::is_same_v<A, std::int8_t> && std::is_same_v<B, std::int8_t>);
+inline constexpr bool are_gemm_inputs =
+    (narrow_float<A> && narrow_float<B> && (std::is_same_v<A, B> || sizeof(A) + sizeof(B) == 2)) ||
+    (std::is_same_v<A, std::int8_t> && std::is_same_v<B, std::int8_t>);
+
+/// Only AMD's gfx9 multiplies floats exactly on its matrix cores.
+template <typename A, typename B = A>
+inline constexpr bool are_mfma_inputs =
+    are_gemm_inputs<A, B> || (std::is_same_v<A, float> && std::is_same_v<B, float>);
 
 /// Adds the products of the elements to `sum`, one after another. Integers wrap round, as they do
 /// in the matrix instructions.

@@ -65,7 +65,11 @@ CK_TILE_DEVICE CK_TILE_FORCE_INLINE void mfma_steps(sum_of<A>* c, const A* a, co
 template <typename A, typename B, index_t Size, index_t K, bool TransposeC, bool Swizzle>
 struct mfma_atom {
     static constexpr index_t groups = 64 / Size, per_lane = K / groups;
-    static_assert(are_amd_inputs<A, B>, "an MFMA takes fp16, bf16, int8, or two 8-bit floats");
+    static_assert(are_mfma_inputs<A, B>,
+                  "an MFMA takes fp16, bf16, float, int8, or two 8-bit floats");
+    static_assert(
+        sizeof(A) < 4 || per_lane % 4 == 0,
+        "an MFMA of floats is 32 x 32 over a multiple of 8 along k, or 16 x 16 over one of 16");
     static_assert((Size == 16 || Size == 32) && K > 0 && K * sizeof(A) % (8 * groups) == 0,
                   "an MFMA is 32 x 32 over a multiple of 16 bytes of k, or 16 x 16 over one of 32");
     static_assert(!Swizzle || Size == 32, "only the 32 x 32 MFMA has a swizzled form");

@@ -17,7 +17,7 @@ using mma_encoding =
 
 template <typename T, index_t N>
 struct mma_atom {
-    static_assert(are_gemm_inputs<T, T>, "mma.sync takes fp16, bf16 or an 8-bit float");
+    static_assert(are_gemm_inputs<T>, "mma.sync takes fp16, bf16, int8 or an 8-bit float");
     static_assert(N == 8 || N == 16, "the N of a WarpGemmMma is 8 or 16");
     using ADataType = T;
     using BDataType = T;
@@ -25,14 +25,14 @@ struct mma_atom {
     using BWarpDstrEncoding = mma_encoding<N / 8, 2, 4 / sizeof(T), true>;
     using CWarpDstrEncoding = mma_encoding<2, N / 8, 2, false>;
 
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void multiply(float* c, const T* a, const T* b,
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void multiply(sum_of<T>* c, const T* a, const T* b,
                                                              call_site site) {
         static_assert(
             arch::has_mma || dependent_false<T>,
             "mma.sync needs NVIDIA and warps of 32 lanes: DefaultWarpGemm suits any target");
-        if constexpr (sizeof(T) == 2) {
-            const auto x = bit_cast<dwords<4>>(converted<T, 8>(a));
-            const auto y = bit_cast<array<std::uint32_t, N / 4>>(converted<T, N / 2>(b));
+        if constexpr (sizeof(T) == 2 || std::is_integral_v<T>) {
+            const auto x = bit_cast<dwords<4>>(converted<T, 16 / sizeof(T)>(a));
+            const auto y = bit_cast<array<std::uint32_t, N / 4>>(converted<T, N / sizeof(T)>(b));
             arch::mma<T>(c, x.at, y.data, site);
             if constexpr (N == 16) {
                 arch::mma<T>(c + 4, x.at, y.data + 2, site);

@@ -37,7 +37,7 @@ CK_TILE_DEVICE CK_TILE_FORCE_INLINE void wmma_steps(sum_of<A>* c, const A* a, co
 /// know which one it is and must see the same types as the device.
 template <typename A, typename B, bool WholeRows>
 class wmma_atom {
-    static_assert(are_amd_inputs<A, B>, "a WMMA takes fp16, bf16, int8, or two 8-bit floats");
+    static_assert(are_gemm_inputs<A, B>, "a WMMA takes fp16, bf16, int8, or two 8-bit floats");
     static constexpr index_t depth = 32 / sizeof(A), half = depth / 2;
 
     template <index_t Half>

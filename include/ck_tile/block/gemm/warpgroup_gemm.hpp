@@ -5,9 +5,14 @@
 
 namespace ck_tile {
 
-/// Whether wgmma takes elements of this type: fp16, bf16 and OCP's 8-bit floats.
+/// Whether wgmma takes elements of this type: fp16, bf16, int8 and OCP's 8-bit floats.
 template <typename T>
 inline constexpr bool is_wgmma_type = detail::arch::is_wgmma_type<T>;
+
+/// Whether a block GEMM of this type may leave its sums in wgmma's hands from one start to the
+/// next. Those of 8-bit floats would lose bits there, so each start adds its product in float.
+template <typename T>
+inline constexpr bool chains_products = sizeof(T) > 1 || std::is_integral_v<T>;
 
 } // namespace ck_tile
 
@@ -15,8 +20,8 @@ namespace ck_tile::detail {
 
 /// Keeps the compiler from moving any use of these accumulators across the call, since it cannot
 /// see that a wgmma in flight writes them.
-template <index_t Count>
-CK_TILE_DEVICE CK_TILE_FORCE_INLINE void pin_sums(float* sums) {
+template <index_t Count, typename Sum>
+CK_TILE_DEVICE CK_TILE_FORCE_INLINE void pin_sums(Sum* sums) {
     CK_TILE_UNROLL
     for (index_t i = 0; i < Count; ++i) {
         arch::pin(sums[i]);
@@ -44,7 +49,7 @@ class warpgroup_gemm {
     /// Begins c = a * b, or += if `adds`, as one group for arch::wgmma_wait. It takes `Steps` steps
     /// along k from step `First`.
     template <index_t First, index_t Steps, typename A, typename B>
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void start(float* c, const A& a, const B& b,
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void start(sum_of<T>* c, const A& a, const B& b,
                                                           bool adds, call_site site = here()) {
         if constexpr (wgmma_reads<A>()) {
             const index_t warp = arch::uniform_warp_id() % (NWarp == 1 ? 32 : MWarp);
@@ -85,6 +90,9 @@ class warpgroup_gemm {
     /// transposed, an instruction must also start at the start of a panel, or stay within one.
     template <typename B>
     CK_TILE_HOST_DEVICE static constexpr index_t widest() {
+        if (std::is_integral_v<T>) {
+            return gcd(columns, 256);
+        }
         constexpr index_t panel = B::panels::width;
         index_t n = 256;
         while (columns % n != 0 || (B::kTransposed && n != N && n % panel != 0 && panel % n != 0)) {
@@ -121,7 +129,7 @@ class warpgroup_gemm {
 
     /// rows(i, r) is the A operand of step First + i and repeat r.
     template <index_t First, index_t Steps, bool ATransposed, typename B, typename Rows>
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void issue(float* c, const B& b, bool adds,
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void issue(sum_of<T>* c, const B& b, bool adds,
                                                           call_site site, Rows rows) {
         constexpr index_t width = widest<B>(), parts = columns / width;
         constexpr bool has_a_in_registers = std::is_same_v<decltype(rows(0, 0)), dwords<4>>;

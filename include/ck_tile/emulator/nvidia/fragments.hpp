@@ -2,9 +2,11 @@
 // nothing of the warp GEMMs' encodings, so a wrong one gives a wrong product here as on the chip.
 #pragma once
 
+#include "ck_tile/core/numeric/sum_of.hpp"
 #include "ck_tile/core/numeric/type_convert.hpp"
 
 #include <cstring>
+#include <vector>
 
 namespace ck_tile::detail::emulator {
 
@@ -27,11 +29,12 @@ void widen(const void* from, index_t count, float* to, index_t stride) {
 /// An element type, for code that is compiled once for all of them.
 struct element_type {
     index_t bytes;
+    bool is_integer; ///< Its accumulators are then int32, whose bits the emulator keeps in floats.
     void (*widen)(const void* from, index_t count, float* to, index_t stride);
 
     template <typename T>
     static element_type of() {
-        return {sizeof(T), emulator::widen<T>};
+        return {sizeof(T), std::is_integral_v<T>, emulator::widen<T>};
     }
     /// An instruction covers 32 bytes of k.
     index_t depth() const { return 32 / bytes; }
@@ -65,6 +68,20 @@ struct element_type {
             own[0] = left;
             own[1] = right;
         }
+    }
+}
+
+/// The same for one instruction on this type. Its integer products are below 2^24, so floats sum
+/// them exactly.
+inline void add_products(element_type type, float* sums, const float (*a)[16], const float* b,
+                         index_t columns) {
+    if (!type.is_integer) {
+        return add_products(sums, a, b, columns, type.depth());
+    }
+    std::vector<float> products(std::size_t{16} * columns);
+    add_products(products.data(), a, b, columns, type.depth());
+    for (std::size_t i = 0; i < products.size(); ++i) {
+        sums[i] = bit_cast<float>(bit_cast<std::uint32_t>(sums[i]) + static_cast<int>(products[i]));
     }
 }
 

@@ -13,17 +13,19 @@ struct mma_operands {
 
 [[gnu::noinline]] inline void run_mma(element_type type, mma_operands own, call_site site) {
     block_runner::current().whole_warp(site, "mma.sync", &own, [&](mma_operands* const* lanes) {
-        float a[16][16], b[16][8], sums[16 * 8];
+        const index_t per_word = 4 / type.bytes;
+        float a[32][16], b[32][8], sums[16 * 8];
         for (index_t lane = 0; lane < 32; ++lane) {
             type.unpack_a(lanes[lane]->a, lane, a);
             for (index_t i = 0; i < 2; ++i) {
-                type.widen(lanes[lane]->b + i, 2, &b[i * 8 + lane % 4 * 2][lane / 4], 8);
+                type.widen(lanes[lane]->b + i, per_word,
+                           &b[(i * 4 + lane % 4) * per_word][lane / 4], 8);
             }
             for (index_t i = 0; i < 4; ++i) {
                 sums[accumulator_index(lane, i, 8)] = lanes[lane]->c[i];
             }
         }
-        add_products(sums, a, b[0], 8, 16);
+        add_products(type, sums, a, b[0], 8);
         for (index_t lane = 0; lane < 32; ++lane) {
             for (index_t i = 0; i < 4; ++i) {
                 lanes[lane]->c[i] = sums[accumulator_index(lane, i, 8)];
@@ -93,9 +95,12 @@ struct mma_operands {
 namespace ck_tile::detail::ptx {
 
 template <typename T>
-void mma(float* c, const std::uint32_t* a, const std::uint32_t* b, call_site site) {
-    static_assert(sizeof(T) == 2, "mma takes fp16 or bf16");
-    emulator::run_mma(emulator::element_type::of<T>(), {c, a, b}, site);
+void mma(sum_of<T>* c, const std::uint32_t* a, const std::uint32_t* b, call_site site) {
+    static_assert(sizeof(T) == 2 || std::is_same_v<T, std::int8_t>, "mma takes fp16, bf16 or int8");
+    float sums[4];
+    std::memcpy(sums, c, sizeof sums);
+    emulator::run_mma(emulator::element_type::of<T>(), {sums, a, b}, site);
+    std::memcpy(c, sums, sizeof sums);
 }
 
 template <bool Transposes>

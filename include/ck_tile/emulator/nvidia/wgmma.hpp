@@ -124,19 +124,22 @@ namespace ck_tile::detail::ptx {
 template <typename T, index_t N>
 struct wgmma {
     static_assert(0 < N && N <= 256 && N % 8 == 0, "wgmma's N is a multiple of 8 up to 256");
-    static_assert(std::is_same_v<T, fp16_t> || std::is_same_v<T, bf16_t> ||
-                      std::is_same_v<T, fp8_ocp_t> || std::is_same_v<T, bf8_ocp_t>,
-                  "wgmma takes fp16, bf16 or an OCP 8-bit float");
+    static_assert(
+        std::is_same_v<T, fp16_t> || std::is_same_v<T, bf16_t> || std::is_same_v<T, fp8_ocp_t> ||
+            std::is_same_v<T, bf8_ocp_t> || (std::is_same_v<T, std::int8_t> && (N & (N - 1)) == 0),
+        "wgmma takes fp16, bf16, an OCP 8-bit float, or int8 with an N that is a power of two");
 
     template <int ATransposed, int BTransposed>
-    static void start(float* d, std::uint64_t a, std::uint64_t b, int adds,
+    static void start(sum_of<T>* d, std::uint64_t a, std::uint64_t b, int adds,
                       call_site site = here()) {
         emulator::tensor_cores::start(shape<false, ATransposed, BTransposed>(),
-                                      {d, a, b, {}, adds != 0}, site);
+                                      {reinterpret_cast<float*>(d), a, b, {}, adds != 0}, site);
     }
     template <int, int BTransposed>
-    static void start(float* d, dwords<4> a, std::uint64_t b, int adds, call_site site = here()) {
-        emulator::tensor_cores::start(shape<true, 0, BTransposed>(), {d, 0, b, a, adds != 0}, site);
+    static void start(sum_of<T>* d, dwords<4> a, std::uint64_t b, int adds,
+                      call_site site = here()) {
+        emulator::tensor_cores::start(shape<true, 0, BTransposed>(),
+                                      {reinterpret_cast<float*>(d), 0, b, a, adds != 0}, site);
     }
 
   private:
@@ -171,6 +174,7 @@ void wgmma_wait_group(call_site site) {
 
 inline void pin(float&) {}
 inline void pin(std::uint32_t&) {}
+inline void pin(std::int32_t&) {}
 
 inline void fence_proxy_async() {
     if (emulator::active_checker != nullptr) {

@@ -192,7 +192,7 @@ class wgmma_queue {
         if (!each.adds) {
             std::fill(to.sums.begin(), to.sums.end(), 0.0F);
         }
-        add_products(to.sums.data(), each.a_values, b_values_.data(), to.n, each.type.depth());
+        add_products(each.type, to.sums.data(), each.a_values, b_values_.data(), to.n);
         if (--to.users == 0) {
             bool is_changed = false;
             to.for_each([&](float& own, const float& sum) {

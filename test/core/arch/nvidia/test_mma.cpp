@@ -11,24 +11,28 @@ struct MultiplyFragments {
     CK_TILE_DEVICE void operator()(const T* a, const T* b, float* c) const {
         const index_t lane = get_lane_id();
         std::uint32_t x[4], y[2];
-        float sums[4];
-        __builtin_memcpy(x, a + 8 * lane, sizeof x);
-        __builtin_memcpy(y, b + 4 * lane, sizeof y);
+        detail::sum_of<T> sums[4];
+        __builtin_memcpy(x, a + 16 / sizeof(T) * lane, sizeof x);
+        __builtin_memcpy(y, b + 8 / sizeof(T) * lane, sizeof y);
         for (index_t i = 0; i < 4; ++i) {
-            sums[i] = static_cast<float>(4 * lane + i);
+            sums[i] = static_cast<detail::sum_of<T>>(4 * lane + i);
         }
         ptx::mma<T>(sums, x, y, detail::here());
-        __builtin_memcpy(c + 4 * lane, sums, sizeof sums);
+        for (index_t i = 0; i < 4; ++i) {
+            c[4 * lane + i] = static_cast<float>(sums[i]);
+        }
     }
 };
 
 template <typename T>
 void expect_mma() {
-    const SmallMatrix a(16, 16, 1), b(8, 16, 2);
+    constexpr int word = 4 / sizeof(T);
+    const SmallMatrix a(16, 8 * word, 1), b(8, 8 * word, 2);
     std::vector<T> b_fragments;
     for (int lane = 0; lane < 32; ++lane) {
-        for (const int k : {0, 1, 8, 9}) {
-            b_fragments.push_back(type_convert<T>(b(lane / 4, lane % 4 * 2 + k)));
+        for (int i = 0; i < 2 * word; ++i) {
+            const int k = (i / word * 4 + lane % 4) * word + i % word;
+            b_fragments.push_back(type_convert<T>(b(lane / 4, k)));
         }
     }
     const DeviceVector<T> x(fragments_of<T>(a)), y(b_fragments);
@@ -40,6 +44,7 @@ void expect_mma() {
 TEST_F(Mma, MultipliesFragments) {
     expect_mma<fp16_t>();
     expect_mma<bf16_t>();
+    expect_mma<std::int8_t>();
 }
 
 /// Element i of LDS holds i, and lane l points at row 5 l % 32.

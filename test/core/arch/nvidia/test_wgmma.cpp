@@ -49,6 +49,7 @@ struct MultiplyImage {
     std::uint64_t a, b;
     int adds;
     float* out;
+    using Sum = detail::sum_of<T>;
     static constexpr index_t count = N / 2; ///< Of a thread's accumulators.
 
     CK_TILE_DEVICE void operator()() const {
@@ -60,10 +61,10 @@ struct MultiplyImage {
         arch::show_lds_to_engines();
         block_sync_lds();
         const std::uint64_t base = (ptx::descriptor_address(lds) & 0x3FFFF) / 16;
-        float d[count];
+        Sum d[count];
         CK_TILE_UNROLL
         for (index_t i = 0; i < count; ++i) {
-            d[i] = static_cast<float>(thread * count + i);
+            d[i] = static_cast<Sum>(thread * count + i);
         }
         if (a_fragments != nullptr) {
             detail::dwords<4> words;
@@ -75,11 +76,14 @@ struct MultiplyImage {
         } else {
             multiply(d, base + a, base + b);
         }
-        __builtin_memcpy(out + thread * count, d, sizeof d);
+        CK_TILE_UNROLL
+        for (index_t i = 0; i < count; ++i) {
+            out[thread * count + i] = static_cast<float>(d[i]);
+        }
     }
 
     template <typename A>
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void multiply(float (&d)[count], A rows,
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void multiply(Sum (&d)[count], A rows,
                                                       std::uint64_t columns) const {
         const auto pin = [&] {
             CK_TILE_UNROLL
@@ -126,10 +130,11 @@ TEST_F(Wgmma, ReadsEverySwizzleEitherWayRound) {
     }
 }
 
-TEST_F(Wgmma, MultipliesEightBitFloats) {
+TEST_F(Wgmma, MultipliesEightBitTypes) {
     for (const int swizzle : {16, 32, 64, 128}) {
         expect_wgmma<fp8_ocp_t, 64>(swizzle, 0);
         expect_wgmma<bf8_ocp_t, 128>(swizzle, 0);
+        expect_wgmma<std::int8_t, 256>(swizzle, 1);
     }
 }
 

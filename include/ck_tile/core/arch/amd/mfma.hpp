@@ -43,6 +43,7 @@ using mfma_sums = ext_vector_t<Sum, Size == 32 ? 16 : 4>;
 #if defined(__gfx90a__) || defined(__gfx94__)
 CK_TILE_DETAIL_BIND_ALIKE(fp16_t, float, fp16x4_t, f32_16x16x16f16, f32_32x32x8f16)
 CK_TILE_DETAIL_BIND_ALIKE(bf16_t, float, int16x4_t, f32_16x16x16bf16_1k, f32_32x32x8bf16_1k)
+CK_TILE_DETAIL_BIND_ALIKE(float, float, float, f32_16x16x4f32, f32_32x32x2f32)
 CK_TILE_DEVICE auto llvm_mfma_4x4(const fp16_t*, operand_words<8> a, operand_words<8> b,
                                   fp32x4_t c) {
     return __builtin_amdgcn_mfma_f32_4x4x4f16(bit_cast<fp16x4_t>(a), bit_cast<fp16x4_t>(b), c, 0, 0,

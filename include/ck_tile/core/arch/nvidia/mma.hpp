@@ -3,13 +3,15 @@
 
 #include "ck_tile/core/arch/arch.hpp"
 #include "ck_tile/core/arch/nvidia/ptx.hpp"
+#include "ck_tile/core/numeric/sum_of.hpp"
 #include "ck_tile/core/numeric/type_convert.hpp"
 
 namespace ck_tile::detail::ptx {
 
-/// c (16 x 8) += a (16 x 16) * b (16 x 8), for fp16 or bf16.
+/// c (16 x 8) += a * b over 32 bytes of k, for fp16, bf16 or int8.
 template <typename T>
-CK_TILE_DEVICE_EXTERN void mma(float* c, const std::uint32_t* a, const std::uint32_t* b, call_site);
+CK_TILE_DEVICE_EXTERN void mma(sum_of<T>* c, const std::uint32_t* a, const std::uint32_t* b,
+                               call_site);
 
 /// Four 8 x 8 matrices of 16-bit elements. Lane l gives row l % 8 of matrix l / 8.
 template <bool Transposes>
@@ -25,17 +27,18 @@ CK_TILE_DEVICE void stmatrix([[maybe_unused]] T* row, [[maybe_unused]] dwords<4>
 }
 
 #if CK_TILE_BACKEND_NVIDIA
-#define CK_TILE_DETAIL_MMA(T, PTX)                                                                 \
+#define CK_TILE_DETAIL_MMA(T, PTX, SUM)                                                            \
     template <>                                                                                    \
-    CK_TILE_DEVICE void mma<T>(float* c, const std::uint32_t* a, const std::uint32_t* b,           \
+    CK_TILE_DEVICE void mma<T>(sum_of<T> * c, const std::uint32_t* a, const std::uint32_t* b,      \
                                call_site) {                                                        \
-        asm volatile("mma.sync.aligned.m16n8k16.row.col.f32." PTX "." PTX ".f32 "                  \
-                     "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"             \
-                     : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3])                              \
+        asm volatile("mma.sync.aligned." PTX                                                       \
+                     " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"            \
+                     : SUM(c[0]), SUM(c[1]), SUM(c[2]), SUM(c[3])                                  \
                      : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]));          \
     }
-CK_TILE_DETAIL_MMA(fp16_t, "f16")
-CK_TILE_DETAIL_MMA(bf16_t, "bf16")
+CK_TILE_DETAIL_MMA(fp16_t, "m16n8k16.row.col.f32.f16.f16.f32", "+f")
+CK_TILE_DETAIL_MMA(bf16_t, "m16n8k16.row.col.f32.bf16.bf16.f32", "+f")
+CK_TILE_DETAIL_MMA(std::int8_t, "m16n8k32.row.col.s32.s8.s8.s32", "+r")
 #undef CK_TILE_DETAIL_MMA
 
 #define CK_TILE_DETAIL_LDMATRIX(TRANSPOSES, PTX)                                                   \

@@ -16,7 +16,8 @@ using ptx::wgmma;
 
 template <typename T>
 inline constexpr bool is_wgmma_type =
-    sizeof(T) == 2 || std::is_same_v<T, fp8_ocp_t> || std::is_same_v<T, bf8_ocp_t>;
+    sizeof(T) == 2 || std::is_same_v<T, fp8_ocp_t> || std::is_same_v<T, bf8_ocp_t> ||
+    std::is_same_v<T, std::int8_t>;
 
 // wgmma and TMA take their operands from uniform registers. Without these two, ptxas moves each
 // operand there at each use, and for TMA in a loop over the lanes. The whole warp must call them.

@@ -5,6 +5,7 @@
 #include "ck_tile/core/arch/arch.hpp"
 #include "ck_tile/core/arch/nvidia/ptx.hpp"
 #include "ck_tile/core/arch/nvidia/wgmma_widths.hpp"
+#include "ck_tile/core/numeric/sum_of.hpp"
 #include "ck_tile/core/numeric/type_convert.hpp"
 
 namespace ck_tile::detail::ptx {
@@ -47,7 +48,9 @@ CK_TILE_DEVICE void wgmma_wait_group(call_site) {
 CK_TILE_DEVICE void pin([[maybe_unused]] float& x) {
     CK_TILE_DETAIL_PTX90("" : "+f"(x) : : "memory");
 }
-CK_TILE_DEVICE void pin([[maybe_unused]] std::uint32_t& x) {
+template <typename Word>
+    requires(std::is_integral_v<Word> && sizeof(Word) == 4)
+CK_TILE_DEVICE void pin([[maybe_unused]] Word& x) {
     CK_TILE_DETAIL_PTX90("" : "+r"(x) : : "memory");
 }
 
@@ -82,6 +85,10 @@ template <>
 struct wgmma_types<bf8_ocp_t> {
     static constexpr char text[] = "k32.f32.e5m2.e5m2";
 };
+template <>
+struct wgmma_types<std::int8_t> {
+    static constexpr char text[] = "k32.s32.s8.s8";
+};
 
 /// The instruction's last operands, which say of each 16-bit matrix in LDS if it is transposed.
 template <char... Text>
@@ -90,20 +97,20 @@ struct wgmma_flags {
 };
 
 /// Its `start` begins d (64 x N) = a * b, or += if `adds`, over 32 bytes of k. N is a multiple of 8
-/// up to 256, b is a descriptor, and a is one or four registers. An operand that is Transposed has
-/// its rows along k.
+/// up to 256, and for int8 a power of two. b is a descriptor, and a is one or four registers. An
+/// operand that is Transposed has its rows along k.
 template <typename T, index_t N>
 struct wgmma {
     template <int ATransposed, int BTransposed, typename A>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void
-    start([[maybe_unused]] float* d, [[maybe_unused]] A a, [[maybe_unused]] std::uint64_t b,
+    start([[maybe_unused]] sum_of<T>* d, [[maybe_unused]] A a, [[maybe_unused]] std::uint64_t b,
           [[maybe_unused]] int adds, call_site = here()) {
 #if CK_TILE_DETAIL_SM90A
         using Flags = std::conditional_t<
             sizeof(T) == 1, wgmma_flags<' '>,
             std::conditional_t<std::is_same_v<A, dwords<4>>, wgmma_flags<',', '0' + BTransposed>,
                                wgmma_flags<',', '0' + ATransposed, ',', '0' + BTransposed>>>;
-        wgmma_of_width<N>::template start<wgmma_types<T>, Flags>(d, a, b, adds);
+        wgmma_of_width<sum_of<T>, N>::template start<wgmma_types<T>, Flags>(d, a, b, adds);
 #else
         lacks_instruction();
 #endif

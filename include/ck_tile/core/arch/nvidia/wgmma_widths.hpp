@@ -8,38 +8,46 @@
 #if CK_TILE_DETAIL_SM90A
 namespace ck_tile::detail::ptx {
 
-template <index_t N>
+template <typename Sum, index_t N>
 struct wgmma_of_width;
 
 // An accumulator after the first, in the instruction and in the list of outputs.
 #define CK_TILE_DETAIL_TEXT(I) ", %" #I
-#define CK_TILE_DETAIL_OUT(I) , "+f"(d[I])
+#define CK_TILE_DETAIL_OUT_float(I) , "+f"(d[I])
+#define CK_TILE_DETAIL_OUT_int(I) , "+r"(d[I])
+#define CK_TILE_DETAIL_FIRST_float "+f"(d[0])
+#define CK_TILE_DETAIL_FIRST_int "+r"(d[0])
+// Only floats have the two operands that can negate A and B.
+#define CK_TILE_DETAIL_SIGNS_float ", 1, 1"
+#define CK_TILE_DETAIL_SIGNS_int
 
-#define CK_TILE_DETAIL_ASM(N, ADDS, TYPES, B, FLAGS, A_TEXT, ...)                                  \
+#define CK_TILE_DETAIL_ASM(SUM, N, ADDS, TYPES, B, FLAGS, A_TEXT, ...)                             \
     asm volatile("{.reg .pred adds; setp.ne.b32 adds, %" #ADDS ", 0; "                             \
-                 "wgmma.mma_async.sync.aligned.m64n" #N "%" #TYPES                                 \
-                 " {%0" CK_TILE_DETAIL_D##N(CK_TILE_DETAIL_TEXT) "}, " A_TEXT ", %" #B             \
-                                                                 ", adds, 1, 1%" #FLAGS ";}"       \
-                 : "+f"(d[0])CK_TILE_DETAIL_D##N(CK_TILE_DETAIL_OUT)                               \
+                 "wgmma.mma_async.sync.aligned.m64n" #N "%" #TYPES " {%0" CK_TILE_DETAIL_D##N(     \
+                     CK_TILE_DETAIL_TEXT) "}, " A_TEXT ", %" #B                                    \
+                                          ", adds" CK_TILE_DETAIL_SIGNS_##SUM "%" #FLAGS ";}"      \
+                 : CK_TILE_DETAIL_FIRST_##SUM CK_TILE_DETAIL_D##N(CK_TILE_DETAIL_OUT_##SUM)        \
                  : "r"(adds), "C"(Types::text), "l"(b), "C"(Flags::text), __VA_ARGS__)
 
 // After N come the numbers of the inputs, which follow those of the N / 2 accumulators.
-#define CK_TILE_DETAIL_WGMMA(N, ADDS, TYPES, B, FLAGS, A0, A1, A2, A3)                             \
+// NOLINTBEGIN(bugprone-macro-parentheses): SUM is a type
+#define CK_TILE_DETAIL_WGMMA(SUM, N, ADDS, TYPES, B, FLAGS, A0, A1, A2, A3)                        \
     template <>                                                                                    \
-    struct wgmma_of_width<N> {                                                                     \
+    struct wgmma_of_width<SUM, N> {                                                                \
         template <typename Types, typename Flags>                                                  \
-        CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void start(float* d, std::uint64_t a,           \
+        CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void start(SUM* d, std::uint64_t a,             \
                                                               std::uint64_t b, int adds) {         \
-            CK_TILE_DETAIL_ASM(N, ADDS, TYPES, B, FLAGS, "%" #A0, "l"(a));                         \
+            CK_TILE_DETAIL_ASM(SUM, N, ADDS, TYPES, B, FLAGS, "%" #A0, "l"(a));                    \
         }                                                                                          \
         template <typename Types, typename Flags>                                                  \
-        CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void start(float* d, dwords<4> a,               \
+        CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void start(SUM* d, dwords<4> a,                 \
                                                               std::uint64_t b, int adds) {         \
-            CK_TILE_DETAIL_ASM(N, ADDS, TYPES, B, FLAGS,                                           \
+            CK_TILE_DETAIL_ASM(SUM, N, ADDS, TYPES, B, FLAGS,                                      \
                                "{%" #A0 ", %" #A1 ", %" #A2 ", %" #A3 "}", "r"(a.at[0]),           \
                                "r"(a.at[1]), "r"(a.at[2]), "r"(a.at[3]));                          \
         }                                                                                          \
     };
+// NOLINTEND(bugprone-macro-parentheses)
 
 // F of each accumulator but the first.
 #define CK_TILE_DETAIL_D8(F) F(1) F(2) F(3)
@@ -75,42 +83,55 @@ struct wgmma_of_width;
 #define CK_TILE_DETAIL_D248(F) CK_TILE_DETAIL_D240(F) F(120) F(121) F(122) F(123)
 #define CK_TILE_DETAIL_D256(F) CK_TILE_DETAIL_D248(F) F(124) F(125) F(126) F(127)
 
-CK_TILE_DETAIL_WGMMA(8, 4, 5, 6, 7, 8, 9, 10, 11)
-CK_TILE_DETAIL_WGMMA(16, 8, 9, 10, 11, 12, 13, 14, 15)
-CK_TILE_DETAIL_WGMMA(24, 12, 13, 14, 15, 16, 17, 18, 19)
-CK_TILE_DETAIL_WGMMA(32, 16, 17, 18, 19, 20, 21, 22, 23)
-CK_TILE_DETAIL_WGMMA(40, 20, 21, 22, 23, 24, 25, 26, 27)
-CK_TILE_DETAIL_WGMMA(48, 24, 25, 26, 27, 28, 29, 30, 31)
-CK_TILE_DETAIL_WGMMA(56, 28, 29, 30, 31, 32, 33, 34, 35)
-CK_TILE_DETAIL_WGMMA(64, 32, 33, 34, 35, 36, 37, 38, 39)
-CK_TILE_DETAIL_WGMMA(72, 36, 37, 38, 39, 40, 41, 42, 43)
-CK_TILE_DETAIL_WGMMA(80, 40, 41, 42, 43, 44, 45, 46, 47)
-CK_TILE_DETAIL_WGMMA(88, 44, 45, 46, 47, 48, 49, 50, 51)
-CK_TILE_DETAIL_WGMMA(96, 48, 49, 50, 51, 52, 53, 54, 55)
-CK_TILE_DETAIL_WGMMA(104, 52, 53, 54, 55, 56, 57, 58, 59)
-CK_TILE_DETAIL_WGMMA(112, 56, 57, 58, 59, 60, 61, 62, 63)
-CK_TILE_DETAIL_WGMMA(120, 60, 61, 62, 63, 64, 65, 66, 67)
-CK_TILE_DETAIL_WGMMA(128, 64, 65, 66, 67, 68, 69, 70, 71)
-CK_TILE_DETAIL_WGMMA(136, 68, 69, 70, 71, 72, 73, 74, 75)
-CK_TILE_DETAIL_WGMMA(144, 72, 73, 74, 75, 76, 77, 78, 79)
-CK_TILE_DETAIL_WGMMA(152, 76, 77, 78, 79, 80, 81, 82, 83)
-CK_TILE_DETAIL_WGMMA(160, 80, 81, 82, 83, 84, 85, 86, 87)
-CK_TILE_DETAIL_WGMMA(168, 84, 85, 86, 87, 88, 89, 90, 91)
-CK_TILE_DETAIL_WGMMA(176, 88, 89, 90, 91, 92, 93, 94, 95)
-CK_TILE_DETAIL_WGMMA(184, 92, 93, 94, 95, 96, 97, 98, 99)
-CK_TILE_DETAIL_WGMMA(192, 96, 97, 98, 99, 100, 101, 102, 103)
-CK_TILE_DETAIL_WGMMA(200, 100, 101, 102, 103, 104, 105, 106, 107)
-CK_TILE_DETAIL_WGMMA(208, 104, 105, 106, 107, 108, 109, 110, 111)
-CK_TILE_DETAIL_WGMMA(216, 108, 109, 110, 111, 112, 113, 114, 115)
-CK_TILE_DETAIL_WGMMA(224, 112, 113, 114, 115, 116, 117, 118, 119)
-CK_TILE_DETAIL_WGMMA(232, 116, 117, 118, 119, 120, 121, 122, 123)
-CK_TILE_DETAIL_WGMMA(240, 120, 121, 122, 123, 124, 125, 126, 127)
-CK_TILE_DETAIL_WGMMA(248, 124, 125, 126, 127, 128, 129, 130, 131)
-CK_TILE_DETAIL_WGMMA(256, 128, 129, 130, 131, 132, 133, 134, 135)
+CK_TILE_DETAIL_WGMMA(float, 8, 4, 5, 6, 7, 8, 9, 10, 11)
+CK_TILE_DETAIL_WGMMA(float, 16, 8, 9, 10, 11, 12, 13, 14, 15)
+CK_TILE_DETAIL_WGMMA(float, 24, 12, 13, 14, 15, 16, 17, 18, 19)
+CK_TILE_DETAIL_WGMMA(float, 32, 16, 17, 18, 19, 20, 21, 22, 23)
+CK_TILE_DETAIL_WGMMA(float, 40, 20, 21, 22, 23, 24, 25, 26, 27)
+CK_TILE_DETAIL_WGMMA(float, 48, 24, 25, 26, 27, 28, 29, 30, 31)
+CK_TILE_DETAIL_WGMMA(float, 56, 28, 29, 30, 31, 32, 33, 34, 35)
+CK_TILE_DETAIL_WGMMA(float, 64, 32, 33, 34, 35, 36, 37, 38, 39)
+CK_TILE_DETAIL_WGMMA(float, 72, 36, 37, 38, 39, 40, 41, 42, 43)
+CK_TILE_DETAIL_WGMMA(float, 80, 40, 41, 42, 43, 44, 45, 46, 47)
+CK_TILE_DETAIL_WGMMA(float, 88, 44, 45, 46, 47, 48, 49, 50, 51)
+CK_TILE_DETAIL_WGMMA(float, 96, 48, 49, 50, 51, 52, 53, 54, 55)
+CK_TILE_DETAIL_WGMMA(float, 104, 52, 53, 54, 55, 56, 57, 58, 59)
+CK_TILE_DETAIL_WGMMA(float, 112, 56, 57, 58, 59, 60, 61, 62, 63)
+CK_TILE_DETAIL_WGMMA(float, 120, 60, 61, 62, 63, 64, 65, 66, 67)
+CK_TILE_DETAIL_WGMMA(float, 128, 64, 65, 66, 67, 68, 69, 70, 71)
+CK_TILE_DETAIL_WGMMA(float, 136, 68, 69, 70, 71, 72, 73, 74, 75)
+CK_TILE_DETAIL_WGMMA(float, 144, 72, 73, 74, 75, 76, 77, 78, 79)
+CK_TILE_DETAIL_WGMMA(float, 152, 76, 77, 78, 79, 80, 81, 82, 83)
+CK_TILE_DETAIL_WGMMA(float, 160, 80, 81, 82, 83, 84, 85, 86, 87)
+CK_TILE_DETAIL_WGMMA(float, 168, 84, 85, 86, 87, 88, 89, 90, 91)
+CK_TILE_DETAIL_WGMMA(float, 176, 88, 89, 90, 91, 92, 93, 94, 95)
+CK_TILE_DETAIL_WGMMA(float, 184, 92, 93, 94, 95, 96, 97, 98, 99)
+CK_TILE_DETAIL_WGMMA(float, 192, 96, 97, 98, 99, 100, 101, 102, 103)
+CK_TILE_DETAIL_WGMMA(float, 200, 100, 101, 102, 103, 104, 105, 106, 107)
+CK_TILE_DETAIL_WGMMA(float, 208, 104, 105, 106, 107, 108, 109, 110, 111)
+CK_TILE_DETAIL_WGMMA(float, 216, 108, 109, 110, 111, 112, 113, 114, 115)
+CK_TILE_DETAIL_WGMMA(float, 224, 112, 113, 114, 115, 116, 117, 118, 119)
+CK_TILE_DETAIL_WGMMA(float, 232, 116, 117, 118, 119, 120, 121, 122, 123)
+CK_TILE_DETAIL_WGMMA(float, 240, 120, 121, 122, 123, 124, 125, 126, 127)
+CK_TILE_DETAIL_WGMMA(float, 248, 124, 125, 126, 127, 128, 129, 130, 131)
+CK_TILE_DETAIL_WGMMA(float, 256, 128, 129, 130, 131, 132, 133, 134, 135)
+
+// The integer instruction lacks half of the widths. These are the powers of two.
+CK_TILE_DETAIL_WGMMA(int, 8, 4, 5, 6, 7, 8, 9, 10, 11)
+CK_TILE_DETAIL_WGMMA(int, 16, 8, 9, 10, 11, 12, 13, 14, 15)
+CK_TILE_DETAIL_WGMMA(int, 32, 16, 17, 18, 19, 20, 21, 22, 23)
+CK_TILE_DETAIL_WGMMA(int, 64, 32, 33, 34, 35, 36, 37, 38, 39)
+CK_TILE_DETAIL_WGMMA(int, 128, 64, 65, 66, 67, 68, 69, 70, 71)
+CK_TILE_DETAIL_WGMMA(int, 256, 128, 129, 130, 131, 132, 133, 134, 135)
 
 #undef CK_TILE_DETAIL_WGMMA
 #undef CK_TILE_DETAIL_ASM
-#undef CK_TILE_DETAIL_OUT
+#undef CK_TILE_DETAIL_SIGNS_int
+#undef CK_TILE_DETAIL_SIGNS_float
+#undef CK_TILE_DETAIL_FIRST_int
+#undef CK_TILE_DETAIL_FIRST_float
+#undef CK_TILE_DETAIL_OUT_int
+#undef CK_TILE_DETAIL_OUT_float
 #undef CK_TILE_DETAIL_TEXT
 
 } // namespace ck_tile::detail::ptx
