@@ -19,6 +19,8 @@ ck_tile_add_example(tile_example_softmax rows/softmax.cpp)
 ck_tile_add_example(tile_example_layernorm2d_fwd rows/layernorm.cpp)
 ck_tile_add_example(tile_rmsnorm2d_fwd rows/rmsnorm.cpp)
 ck_tile_add_example(tile_example_gemm_basic gemm/gemm.cpp)
+ck_tile_add_example(tile_example_gemm_quant gemm/quant.cpp)
+ck_tile_add_example(tile_example_grouped_gemm gemm/grouped.cpp)
 add_library(fmha_forward OBJECT)
 ck_tile_kernel_sources(fmha_forward fmha/instances/forward_fp16.cpp fmha/instances/forward_bf16.cpp)
 ck_tile_add_example(tile_example_fmha_fwd fmha/fmha_fwd.cpp fmha/instances/decode_fp16.cpp

@@ -16,11 +16,13 @@ namespace example {
 using ck_tile::index_t;
 using ck_tile::long_index_t;
 
+/// The first of the `types` is the default.
 inline void
 add_common_flags(ck_tile::ArgParser& flags, const char* types, const char* warmup,
                  const char* repeat, const char* verify = "1",
                  const char* verify_help = "1 checks the result against the CPU, 0 does not") {
-    flags.insert("prec", "fp16", std::string("element type: ") + types)
+    const std::string list = types;
+    flags.insert("prec", list.substr(0, list.find_first_of(", ")), "element type: " + list)
         .insert("v", verify, verify_help)
         .insert("warmup", warmup, "untimed launches; on the emulator the default is 0")
         .insert("repeat", repeat, "timed launches; on the emulator the default is 1")

@@ -6,10 +6,6 @@ namespace {
 
 using ck_tile::ArgParser;
 
-long_index_t length_flag(const ArgParser& flags, const char* name) {
-    return flags.get_checked_int(name, 1, 2'000'000'000);
-}
-
 matrix_shape shape_flags(const ArgParser& flags, const std::string& name, const char* rows,
                          const char* columns) {
     matrix_shape shape{length_flag(flags, rows), length_flag(flags, columns),
@@ -83,12 +79,14 @@ int main(int argc, char** argv) {
         .insert("activation", "none", "none, relu, gelu or silu")
         .insert("init", "0", "0 random, 1 a repeating ramp, 2 ones")
         .insert("timer", "gpu", "gpu or cpu");
-    example::add_common_flags(flags, "fp16, bf16, fp8 or bf8; the last two give fp16", "50", "100",
-                              "2", "1 checks the result on the CPU, 2 on the device, 0 does not");
+    example::add_common_flags(flags, "fp16, bf16, fp32, fp8 or bf8; the last two give fp16", "50",
+                              "100", "2",
+                              "1 checks the result on the CPU, 2 on the device, 0 does not");
     const int status = example::run_main(flags, argc, argv, [&] {
-        const std::string type = flags.get_choice("prec", {"fp16", "bf16", "fp8", "bf8"});
+        const std::string type = flags.get_choice("prec", {"fp16", "bf16", "fp32", "fp8", "bf8"});
         return (type == "fp16"   ? example::run_gemm<fp16_t, fp16_t>
                 : type == "bf16" ? example::run_gemm<bf16_t, bf16_t>
+                : type == "fp32" ? example::run_gemm<float, float>
                 : type == "fp8"  ? example::run_gemm<fp8_t, fp16_t>
                                  : example::run_gemm<bf8_t, fp16_t>)(flags);
     });

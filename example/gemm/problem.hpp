@@ -14,6 +14,10 @@ using activation = ck_tile::gemm_activation;
 using ck_tile::HostTensor;
 using ck_tile::type_convert;
 
+inline long_index_t length_flag(const ck_tile::ArgParser& flags, const char* name) {
+    return flags.get_checked_int(name, 1, 2'000'000'000);
+}
+
 /// Each batch follows the one before.
 struct matrix_shape {
     long_index_t rows, columns;
@@ -99,6 +103,29 @@ inline double activated(activation kind, double x) {
     }
 }
 
+/// What a sum of k products may lose, if none is larger than 1.
+template <typename T>
+double lost_in_sum(long_index_t k) {
+    return static_cast<double>(k + 1) *
+           (sizeof(T) == 1 && !std::is_integral_v<T> ? 0x1p-14 : 0x1p-18);
+}
+
+/// Whether element i is off by no more than its last place and `lost`. It prints one that is.
+template <typename C>
+bool is_near(long_index_t i, C found, double exact, double lost) {
+    const double value = type_convert<float>(found),
+                 expected = type_convert<float>(type_convert<C>(exact));
+    const double last_place = type_convert<float>(ck_tile::numeric<C>::epsilon());
+    if (value == expected ||
+        (std::isfinite(expected) &&
+         std::abs(value - expected) <= last_place * std::abs(expected) + lost)) {
+        return true;
+    }
+    std::fprintf(stderr, "error: element %lld is %g, but should be %g\n", static_cast<long long>(i),
+                 value, expected);
+    return false;
+}
+
 template <typename T, typename C>
 class gemm_problem {
   public:
@@ -130,25 +157,16 @@ class gemm_problem {
         std::vector<C> found(size(shape_.c));
         HIP_CHECK_ERROR(
             hipMemcpy(found.data(), c(), found.size() * sizeof(C), hipMemcpyDeviceToHost));
-        const double lost = (shape_.a.columns + 1) * (sizeof(T) == 1 ? 0x1p-14 : 0x1p-18);
-        const double last_place = type_convert<float>(ck_tile::numeric<C>::epsilon());
+        const double lost = lost_in_sum<T>(shape_.a.columns);
         const long_index_t m = shape_.c.rows, n = shape_.c.columns;
         bool valid = true;
         C poisoned;
         std::memset(static_cast<void*>(&poisoned), poison, sizeof poisoned);
         for (long_index_t i = 0; valid && i < shape_.results(); ++i) {
             const double bias = with_bias ? type_convert<float>(bias_.mData[i % n]) : 0;
-            const double expected =
-                type_convert<float>(type_convert<C>(activated(kind, sums.mData[i] + bias)));
-            const double value = type_convert<float>(
-                std::exchange(found[shape_.c.at(i / n / m, i / n % m, i % n)], poisoned));
-            valid = value == expected ||
-                    (std::isfinite(expected) &&
-                     std::abs(value - expected) <= last_place * std::abs(expected) + lost);
-            if (!valid) {
-                std::fprintf(stderr, "error: element %lld is %g, but should be %g\n",
-                             static_cast<long long>(i), value, expected);
-            }
+            const C value =
+                std::exchange(found[shape_.c.at(i / n / m, i / n % m, i % n)], poisoned);
+            valid = is_near(i, value, activated(kind, sums.mData[i] + bias), lost);
         }
         const auto is_poison = [&](const C& x) {
             return std::memcmp(&x, &poisoned, sizeof x) == 0;

@@ -7,6 +7,7 @@
 #include "ck_tile/block/gathered_rows.hpp"
 #include "ck_tile/block/gemm/block_gemm_names.hpp"
 #include "ck_tile/block/grouped_scheduler.hpp"
+#include "ck_tile/block/int4_tile.hpp"
 #include "ck_tile/block/lds_tile.hpp"
 #include "ck_tile/block/online_softmax.hpp"
 #include "ck_tile/block/packed_tile.hpp"
@@ -20,3 +21,4 @@
 #include "ck_tile/block/run/flat_run.hpp"
 #include "ck_tile/block/tile_scheduler.hpp"
 #include "ck_tile/block/tile_vectors.hpp"
+#include "ck_tile/block/transposed_tile.hpp"

@@ -52,9 +52,9 @@ class Check:
         """The broken rules. Using scratch is always a fault, and so is a pattern with no kernel."""
         for kernel in kernels:
             if kernel.scratch:
-                yield f"{kernel.name} uses {kernel.scratch} bytes of scratch"
+                yield f"{kernel.gemm_name or kernel.name} uses {kernel.scratch} bytes of scratch"
         for pattern, rule in self.rules.items():
             matches = [kernel for kernel in kernels if re.search(pattern, kernel.family)]
             if not matches:
                 yield f"no kernel matches '{pattern}'"
-            yield from (f"{kernel.name} {fault}" for kernel in matches for fault in rule(kernel))
+            yield from (f"{k.gemm_name or k.name} {fault}" for k in matches for fault in rule(k))

@@ -34,6 +34,27 @@ class Kernel:
         match = re.search(r"\b[A-Z]\w+|^\w+$", self.name) or re.search(r"\w+(?=[<(])", self.name)
         return match[0] if match else self.name
 
+    @property
+    def gemm_name(self) -> str | None:
+        """The element, the tile and the options, for a kernel of the GEMM operator."""
+        pipeline = re.search(
+            r"GemmPipeline(Prefetch|Int4)<(.*?), (\d+, )?(true|false), (\d+)>", self.name
+        )
+        if not pipeline:
+            return None
+        elements = {
+            "unsigned char": "fp8",
+            "unsigned short": "bf16",
+            "_Float16": "fp16",
+            "signed char": "int8",
+        }
+        element = next((name for text, name in elements.items() if text in pipeline[2]), "fp32")
+        kind = "aligned" if pipeline[4] == "true" else "general"
+        options = dict.fromkeys(
+            re.findall(r"ck_tile::(gemm_(?!impl|args)\w+|int4_weights)", self.name)
+        )
+        return ", ".join([element, kind, (pipeline[3] or pipeline[5]).strip(", "), *options])
+
     def uses(self, opcode: str) -> bool:
         """Whether some opcode starts with a match of the pattern."""
         return any(re.match(opcode, used) for used in self.opcodes)

@@ -36,11 +36,7 @@ def resource_rows(build: Build, kernels: list[Kernel]) -> Iterator[str]:
 def loop_rows(kernel: Kernel) -> Iterator[str]:
     kinds = ["v_(mfma|wmma)", "ds_(read|load)", "ds_(write|store)", "(buffer|global)_load"]
     kinds += ["s_barrier(?!_wait)", "v_(?!mfma|wmma)"]
-    element = "fp8" if "unsigned char" in kernel.name else "bf16"
-    element = "fp16" if "Prefetch<_Float16" in kernel.name else element
-    tile = re.search(r"(true|false), (\d+)>", kernel.name)
-    kind = "aligned" if tile and tile[1] == "true" else "general"
-    name = f"{element}, {kind}, {tile[2]}" if tile else f"`{kernel.family}`"
+    name = kernel.gemm_name or f"`{kernel.family}`"
     loops = kernel.loops
     if head := re.search(r"(?:portable_\w+|_decode)<(\d+)", kernel.name):
         name += f", heads of {head[1]}, shortest step"

@@ -39,8 +39,8 @@ TEST_F(KernelSamples, Cluster) {
 }
 
 TEST_F(KernelSamples, Groups) {
-    const DeviceVector<index_t> offsets({0, 70, 70, 75}), counts(3, 0);
-    CountRows::launch(offsets.data(), 3, 80, counts.data());
+    const DeviceVector<index_t> ends({70, 70, 75}), counts(3, 0);
+    CountRows::launch(ends.data(), 3, 80, counts.data());
     EXPECT_EQ(counts.read(), (std::vector{70, 0, 5}));
 }
 

@@ -113,6 +113,19 @@ void run_rings(const ck_tile::fp16_t* in, ck_tile::fp16_t* out) {
                                             row_major_matrix(out, 128, 64), nullptr);
 }
 
+/// Groups along k that start and end inside a step.
+void multiply_groups(const ck_tile::bf16_t* in, ck_tile::bf16_t* out) {
+    using namespace ck_tile;
+    const index_t ends[] = {20, 100};
+    const DeviceMem on_device(sizeof ends);
+    on_device.ToDevice(ends);
+    const gemm_args<bf16_t> args{{in}, {in}, {out}, 128, 64, 128, 2};
+    using Pipeline = std::conditional_t<target::has_warpgroups, GemmPipelineBulk<bf16_t, 64>,
+                                        GemmPipelinePrefetch<bf16_t, true>>;
+    gemm_with<Pipeline>(
+        args.with(gemm_groups{static_cast<index_t*>(on_device.GetDeviceBuffer()), group_cut::k}));
+}
+
 /// Each block takes several tiles, whose steps go round both of its rings.
 void attend() {
     using namespace ck_tile;
@@ -120,8 +133,13 @@ void attend() {
     const DeviceMem in(sizeof(bf16_t) * rows * 8), out(sizeof(bf16_t) * heads * 8);
     in.SetZero();
     const attention_tensor<const bf16_t> same{static_cast<bf16_t*>(in.GetDeviceBuffer()), 0, 8, 0};
-    attention_up_to<64>(attention_args<bf16_t>{
-        same, same, same, {static_cast<bf16_t*>(out.GetDeviceBuffer())}, 1, heads, 1, rows, 8});
+    attention_args<bf16_t> args{
+        same, same, same, {static_cast<bf16_t*>(out.GetDeviceBuffer())}, 1, heads, 1, rows, 8};
+    attention_up_to<64>(args);
+#if CK_TILE_EMULATED_SM == 90
+    args.heads = 1;
+    attention_up_to<256>(args); // Its queries have a single stage.
+#endif
 }
 
 /// A block takes several tiles of several steps. The long keys have their dQ added atomically.
@@ -187,6 +205,7 @@ int main() {
     tutorial::multiply(halves, halves, products, side, side, side);
     gemm_with<GemmPipelinePrefetch<bf16_t, true>>(
         gemm_args<bf16_t>{{halves}, {halves}, {products}, side, side, side});
+    multiply_groups(halves, products);
     multiply_by_tma<bf16_t, 128>();
     multiply_by_tma<fp8_t, 128>();
     run_rings(reinterpret_cast<const fp16_t*>(x), reinterpret_cast<fp16_t*>(y));

@@ -13,7 +13,7 @@
 #include "ops/attention/random_options.hpp"
 #include "ops/batched_transpose/transpose_check.hpp"
 #include "ops/elementwise/elementwise_check.hpp"
-#include "ops/gemm/gemm_check.hpp"
+#include "ops/gemm/options_check.hpp"
 #include "ops/permute/permute_check.hpp"
 #include "support/chip.hpp"
 
@@ -45,6 +45,21 @@ TEST_F(EveryOperator, GemmOfFp16) { check_each_gemm_kernel<fp16_t, fp16_t>(); }
 TEST_F(EveryOperator, GemmOfBf16) { check_each_gemm_kernel<bf16_t, bf16_t>(); }
 TEST_F(EveryOperator, GemmOfFp8) { check_each_gemm_kernel<fp8_t, float>(); }
 TEST_F(EveryOperator, GemmOfBf8) { check_each_gemm_kernel<bf8_t, bf16_t>(); }
+
+/// What differs between chips: the instructions for int8 and float, the widening of fp8, whose
+/// steps are then half a block of scales, and the lanes' shares of int4 weights.
+TEST_F(EveryOperator, GemmWithOptions) {
+    OptionsCase x{{40, 48, 272, {}, {true}, {}, 2}};
+    x.group_sizes = {3, 35};
+    x.group_size = 32;
+    OptionsCheck<std::int8_t, float, gemm_scales>(x).by_variants();
+    OptionsCheck<float, float>(x).by_variants();
+    OptionsCheck<fp8_t, float, gemm_block_scales, gemm_groups>(x).by_variants();
+    OptionsCheck<bf16_t, float, int4_weights>(x).by_variants();
+    x.cut = group_cut::k;
+    x.group_sizes = {70, 131};
+    OptionsCheck<fp8_t, float, gemm_groups>(x).by_variants();
+}
 
 /// Runs each row-wise operator on m x n, and expects it to take `method`.
 void check_row_operators(index_t m, index_t n, const char* method) {

@@ -5,6 +5,11 @@
 
 namespace ck_tile {
 
+/// The rows from `first_row` up to `end_row`, and likewise the columns.
+struct tile_bounds {
+    index_t first_row, end_row, first_column, end_column;
+};
+
 /// Each matrix is `lines` runs of `width` adjacent elements: its rows, or its columns if it is
 /// `transposed`. Strides count elements, and a batch stride of 0 gives each batch the same matrix.
 template <typename T>
@@ -25,18 +30,33 @@ struct global_matrix {
     }
 
     /// Whether each line starts at a multiple of 16 bytes.
-    CK_TILE_HOST bool is_aligned() const {
+    CK_TILE_HOST_DEVICE bool is_aligned() const {
         const auto address = reinterpret_cast<std::uintptr_t>(data);
         return (address | (stride | batch_stride) * sizeof(T)) % 16 == 0;
     }
     /// Whether each line also ends at one.
-    CK_TILE_HOST bool has_whole_vectors() const {
+    CK_TILE_HOST_DEVICE bool has_whole_vectors() const {
         return is_aligned() && width * sizeof(T) % 16 == 0;
     }
 
     /// Returns `count` such matrices, `distance` elements apart.
     CK_TILE_HOST global_matrix batched(index_t count, long_index_t distance) const {
         return {data, lines, width, stride, transposed, count, distance};
+    }
+    /// Returns a rectangle of each matrix, without what lies past the matrix's edges. The bounds
+    /// are not negative.
+    CK_TILE_HOST_DEVICE global_matrix part(const tile_bounds& of) const {
+        const index_t down = max(min(of.end_row, rows()) - of.first_row, 0);
+        const index_t across = max(min(of.end_column, columns()) - of.first_column, 0);
+        const long_index_t offset = transposed ? of.first_column * stride + of.first_row
+                                               : of.first_row * stride + of.first_column;
+        return {down == 0 || across == 0 ? data : data + offset,
+                transposed ? across : down,
+                transposed ? down : across,
+                stride,
+                transposed,
+                batches,
+                batch_stride};
     }
     template <typename U>
         requires(std::is_same_v<U, const T> && !std::is_const_v<T>)
@@ -77,6 +97,11 @@ struct tile_origin {
     /// For a copy into a ring: both blocks of a pair make the same one, so each need fetch only
     /// half of it.
     bool is_shared = false;
+};
+
+/// The origin of a store that also writes nothing outside `bounds`.
+struct bounded_origin : tile_origin {
+    tile_bounds bounds;
 };
 
 /// What a tile source or sink asks of its matrix.

@@ -1,6 +1,7 @@
-// Finding tiles on the device, for groups of rows whose sizes only the device knows.
+// Finding a GEMM's tiles on the device, for groups whose sizes only the device knows.
 #pragma once
 
+#include "ck_tile/block/global_matrix.hpp"
 #include "ck_tile/block/run/ragged_run.hpp"
 #include "ck_tile/block/tile_scheduler.hpp"
 
@@ -9,80 +10,103 @@
 
 namespace ck_tile {
 
-/// A tile within one group. `row` counts from the start of the whole matrix, and `batch` and
-/// `split` are 0. The rows from `end_row` on belong to other groups, and must not be written.
+/// The length of an m x n x k GEMM that is cut into groups.
+enum class group_cut { m, n, k };
+
+/// A tile of one group, whose number is `batch`. `row`, `column` and `first_k` count from the start
+/// of the whole matrices. The tile may reach into other groups on either side.
 struct grouped_tile : gemm_tile {
-    index_t group, end_row;
+    tile_bounds bounds; ///< The group's part of C.
+    /// Where the first step starts. Other groups have the k below k_begin, and from k_end on.
+    index_t first_k, k_begin, k_end;
 };
 
-/// Deals the tiles of an m x n matrix to persistent blocks, when its rows are divided into groups
-/// that no tile may straddle, as they are among the experts of a mixture. Group g has the rows from
-/// offsets[g] up to offsets[g + 1], and may be empty. Make it on the host and pass it to the
-/// kernel:
-///
-///     scheduler.for_each_tile(block, blocks, [&](const grouped_tile& tile) { ... });
+/// Deals out the tiles of a GEMM that is cut into groups, as the rows are among the experts of a
+/// mixture. Group g runs from ends[g - 1], or 0, up to ends[g], and may be empty. One that is empty
+/// along k still has its tiles, of one step. It suits launch_main_loop.
 class GroupedTileScheduler {
   public:
-    /// `offsets` points to groups + 1 numbers in device memory, which the host never reads. They
-    /// must not decrease, and must lie in [0, m]: a kernel that meets one that does not is stopped.
-    /// Each tile sums all `steps` along k. Throws std::invalid_argument for a bad size.
-    CK_TILE_HOST GroupedTileScheduler(const index_t* offsets, index_t groups, index_t m, index_t n,
-                                      index_t tile_m, index_t tile_n, index_t steps)
-        : offsets_(offsets), groups_(groups), m_(m), tile_n_(tile_n), steps_(steps) {
-        require(min(groups, m, n, steps) >= 0, "groups, m, n and steps must be at least 0");
-        require(min(tile_m, tile_n) >= 1, "tile_m and tile_n must be at least 1");
-        require(offsets != nullptr || groups == 0, "offsets is null");
-        const long_index_t across = integer_divide_ceil(long_index_t{n}, tile_n);
-        const long_index_t most = (long_index_t{m} / tile_m + min(groups, m)) * across;
-        require(most <= GemmTileScheduler::kMaxTiles, "the groups are limited to 2^30 tiles");
-        tile_m_ = fast_divisor(tile_m);
-        across_ = static_cast<index_t>(across);
-        most_tiles_ = static_cast<index_t>(most);
+    /// `ends` points to a number for each of the groups in device memory, which the host never
+    /// reads. They must not decrease or pass the length that is cut: a kernel that meets one that
+    /// does is stopped. `sizes` and `tile` are (m, n, k). A group's first tile starts at a multiple
+    /// of `alignment`, a power of two. Throws std::invalid_argument for a bad size.
+    CK_TILE_HOST GroupedTileScheduler(const index_t* ends, index_t groups, group_cut cut,
+                                      multi_index<3> sizes, multi_index<3> tile,
+                                      index_t alignment = 1)
+        : ends_(ends), groups_(groups), cut_(cut), sizes_(sizes), alignment_(alignment) {
+        require(min(groups, sizes[0], sizes[1], sizes[2]) >= 0 &&
+                    max(sizes[0], sizes[1], sizes[2]) <= 2'000'000'000,
+                "groups must be at least 0, and the sizes from 0 to 2000000000");
+        require(min(tile[0], tile[1], tile[2]) >= 1, "the tile's lengths must be at least 1");
+        require(alignment >= 1 && alignment <= 1024 && (alignment & (alignment - 1)) == 0,
+                "alignment must be a power of two up to 1024");
+        require(ends != nullptr || groups == 0, "ends is null");
+        require((1.0 * sizes[0] / tile[0] + 1) * (1.0 * sizes[1] / tile[1] + 1) <=
+                    GemmTileScheduler::kMaxTiles,
+                "a group is limited to 2^30 tiles");
+        for (index_t i = 0; i < 3; ++i) {
+            tile_[i] = fast_divisor(tile[i]);
+        }
     }
 
-    /// Returns a bound on the number of tiles for any offsets. More blocks than this would idle.
-    CK_TILE_HOST_DEVICE index_t most_tiles() const { return most_tiles_; }
-
-    /// Calls f(tile) for the tiles numbered `first`, `first + stride` and so on, in that order. So
-    /// `stride` blocks, each with its own `first` below that, visit every tile once. Any of a
-    /// block's threads may make the call, and each reads every offset at most once.
+    /// Calls f(tile) for each of the calling block's tiles. The grid may have any size, and each
+    /// thread that makes the call reads all of `ends` once.
     template <typename F>
-    CK_TILE_DEVICE void for_each_tile(index_t first, index_t stride, const F& f) const {
-        if (first < 0 || stride < 1 || stride > GemmTileScheduler::kMaxTiles) {
-            stop_kernel("for_each_tile needs a first of at least 0 and a stride from 1 to 2^30");
-        }
-        const ragged_run<const index_t> offsets(offsets_, long_index_t{groups_} + 1);
-        index_t end = groups_ > 0 ? offsets.get(0) : 0;
-        index_t number = first; // Counted from the group's first tile.
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void for_each(F f) const {
+        const ragged_run<const index_t> ends(ends_, groups_);
+        const index_t length = cut_ == group_cut::m   ? sizes_[0]
+                               : cut_ == group_cut::n ? sizes_[1]
+                                                      : sizes_[2];
+        index_t number =
+            by_chiplet(get_block_id(), get_grid_size()); // From the group's first tile.
+        index_t end = 0;
         CK_TILE_NO_UNROLL
         for (index_t group = 0; group < groups_; ++group) {
             const index_t begin = end;
-            end = offsets.get(group + 1);
-            if (begin < 0 || end < begin || end > m_) {
-                stop_kernel("the offsets of a GroupedTileScheduler must not decrease, and must lie "
-                            "from 0 to m");
+            end = ends.get(group);
+            if (end < begin || end > length) {
+                stop_kernel("the ends of a GEMM's groups must not decrease, and must lie from 0 to "
+                            "the length that they cut");
             }
-            const index_t down = end > begin ? tile_m_.divide(end - begin - 1) + 1 : 0;
+            const range rows = range_of<group_cut::m>(begin, end);
+            const range columns = range_of<group_cut::n>(begin, end);
+            const index_t count = rows.tiles * columns.tiles;
             CK_TILE_NO_UNROLL
-            for (; number < down * across_; number += stride) {
-                f(tile_in_group(number, down, group, begin, end));
+            for (; number < count; number += get_grid_size()) {
+                f(tile_of(number, group, rows, columns, range_of<group_cut::k>(begin, end)));
             }
-            number -= down * across_;
+            number -= count;
         }
     }
 
   private:
-    /// GemmTileScheduler's order, for a height that only the device knows.
-    CK_TILE_DEVICE grouped_tile tile_in_group(index_t number, index_t down, index_t group,
-                                              index_t begin, index_t end) const {
+    /// A group along one dimension. Its tiles start at `first`.
+    struct range {
+        index_t begin, end, first, tiles;
+    };
+
+    template <group_cut Dimension>
+    CK_TILE_DEVICE range range_of(index_t begin, index_t end) const {
+        constexpr auto i = static_cast<index_t>(Dimension);
+        begin = cut_ == Dimension ? begin : 0;
+        end = cut_ == Dimension ? end : sizes_[i];
+        const index_t first = begin & -alignment_;
+        return {begin, end, first, end > begin ? tile_[i].divide(end - first - 1) + 1 : 0};
+    }
+
+    /// GemmTileScheduler's order, for sizes that only the device knows.
+    CK_TILE_DEVICE grouped_tile tile_of(index_t number, index_t group, const range& rows,
+                                        const range& columns, const range& depth) const {
         constexpr index_t band = GemmTileScheduler::kBand;
-        const index_t top = number / across_ / band * band, rest = number - top * across_;
-        const index_t height = min(down - top, band), across = rest / height;
-        gemm_tile tile{};
-        tile.row = begin + (top + rest - across * height) * tile_m_;
-        tile.column = across * tile_n_;
-        tile.steps = steps_;
-        return {tile, group, end};
+        const index_t top = number / columns.tiles / band * band;
+        const index_t rest = number - top * columns.tiles;
+        const index_t height = min(rows.tiles - top, band), across = rest / height;
+        return {{group, rows.first + (top + rest - across * height) * tile_[0],
+                 columns.first + across * tile_[1], 0, 0, max(depth.tiles, 1)},
+                {rows.begin, rows.end, columns.begin, columns.end},
+                depth.first,
+                depth.begin,
+                cut_ == group_cut::k ? depth.end : INT32_MAX};
     }
 
     CK_TILE_HOST static void require(bool holds, const char* rule) {
@@ -91,9 +115,12 @@ class GroupedTileScheduler {
         }
     }
 
-    const index_t* offsets_;
-    index_t groups_, m_, tile_n_, steps_, across_ = 0, most_tiles_ = 0;
-    fast_divisor tile_m_;
+    const index_t* ends_;
+    index_t groups_;
+    group_cut cut_;
+    multi_index<3> sizes_;
+    index_t alignment_;
+    fast_divisor tile_[3];
 };
 
 } // namespace ck_tile

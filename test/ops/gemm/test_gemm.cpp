@@ -1,4 +1,5 @@
 #include "gemm_check.hpp"
+#include "refusal_of.hpp"
 #include "support/chip.hpp"
 
 #include <cmath>
@@ -228,16 +229,10 @@ TEST_F(Gemm, RefusesABiasThatItWouldOverwrite) {
     const DeviceVector<fp16_t> memory(256, fp16_t{1});
     fp16_t* const x = memory.data();
     const auto refusal = [&](const fp16_t* bias) -> std::string {
-        try {
-            // Only the checks are compiled.
-            gemm_impl::checked_arguments(
-                gemm_args<fp16_t, fp16_t, BiasActivation<fp16_t>>{
-                    {x}, {x}, {.data = x + 64, .stride = 8}, 4, 4, 4, 1, {bias}},
-                {x + 128, 64});
-            return "accepted";
-        } catch (const std::invalid_argument& error) {
-            return error.what();
-        }
+        return refusal_of(
+            gemm_args<fp16_t, fp16_t, BiasActivation<fp16_t>>{
+                {x}, {x}, {.data = x + 64, .stride = 8}, 4, 4, 4, 1, {bias}},
+            {x + 128, 64});
     };
     EXPECT_EQ(refusal(x + 61), "gemm: bias overlaps c");
     EXPECT_EQ(refusal(x + 159), "gemm: bias overlaps workspace");

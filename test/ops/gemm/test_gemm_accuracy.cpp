@@ -1,4 +1,5 @@
 // The GEMM on real values, whose sums are rounded, against double and a bound on that rounding.
+#include "ck_tile/ops/gemm/variants.hpp"
 #include "gemm_check.hpp"
 #include "support/chip.hpp"
 
@@ -79,6 +80,41 @@ void expect_every_path_accurate() {
         expect_accurate<T, C>({33, 17, 259, {true}, {false}, {true}}, same_sign);
     }
     expect_accurate<T, C>({8, 16, is_emulated() ? 2048 : 8192}, true);
+}
+
+/// m only chooses among the variants, so it is enough that those agree at any m.
+template <typename T>
+void expect_the_same_row() {
+    constexpr int most = 130, n = 24, k = 400;
+    std::mt19937 random(1);
+    std::vector<T> values(std::size_t{most} * k);
+    std::generate(values.begin(), values.end(), [&] {
+        return type_convert<T>(std::uniform_real_distribution<float>(-2, 2)(random));
+    });
+    const DeviceVector<T> both(values);
+    std::vector<float> first;
+    for (const int m : {1, most}) {
+        const DeviceVector<float> c(std::size_t{1} * m * n, 0);
+        const gemm_args<T, float, AddPosition> args{.a = {both.data()},
+                                                    .b = {both.data(), matrix_layout::column_major},
+                                                    .c = {c.data()},
+                                                    .m = m,
+                                                    .n = n,
+                                                    .k = k,
+                                                    .split_k = 1};
+        for (const gemm_variant& variant : gemm_variants(args)) {
+            gemm_with(variant, args);
+            std::vector<float> row = c.read();
+            row.resize(n);
+            first = first.empty() ? row : first;
+            EXPECT_EQ(row, first) << m << " rows, " << variant.pipeline << " " << variant.tile_n;
+        }
+    }
+}
+
+TEST_F(GemmAccuracy, WithoutSplitsARowsBitsDoNotDependOnM) {
+    expect_the_same_row<bf16_t>();
+    expect_the_same_row<fp8_t>();
 }
 
 TEST_F(GemmAccuracy, Fp16RoundsOnce) { expect_every_path_accurate<fp16_t, fp16_t>(); }

@@ -56,10 +56,10 @@ class barrier_ring {
 
     CK_TILE_DEVICE void sync(call_site site = here()) { block_sync_lds(site); }
 
-    template <typename Sink, typename Tile>
+    template <typename Sink, typename Tile, typename Origin = tile_origin>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void
     store([[maybe_unused]] const Sink& sink, [[maybe_unused]] const Tile& tile,
-          [[maybe_unused]] tile_origin origin, [[maybe_unused]] call_site site = here()) {
+          [[maybe_unused]] Origin origin, [[maybe_unused]] call_site site = here()) {
         if constexpr (!is_host_pass) {
             sink.store(tile, origin, site);
         }

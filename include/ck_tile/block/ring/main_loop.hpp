@@ -7,6 +7,7 @@
 #pragma once
 
 #include "ck_tile/block/ring/block_ring.hpp"
+#include "ck_tile/block/ring/clear_outside.hpp"
 #include "ck_tile/block/ring/register_loop.hpp"
 
 namespace ck_tile {
@@ -66,10 +67,11 @@ class tile_loop {
         }
     }
 
-    /// Rounds a tile to the sink's type and stores it, by TMA where that can be done.
-    template <typename Sink, typename Tile>
+    /// Rounds a tile to the sink's type and stores it, by TMA where that can be done. The origin
+    /// is a tile_origin or a bounded_origin.
+    template <typename Sink, typename Tile, typename Origin = tile_origin>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void store(const Sink& sink, const Tile& tile,
-                                                   tile_origin origin, call_site site = here()) {
+                                                   Origin origin, call_site site = here()) {
         ring_.store(sink, tile, origin, site);
     }
     /// Adds a tile of floats to the sink's matrix, in the same way.
@@ -77,6 +79,16 @@ class tile_loop {
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void add(const Sink& sink, const Tile& tile,
                                                  tile_origin origin, call_site site = here()) {
         ring_.add(sink, tile, origin, site);
+    }
+
+    /// For `use`, before it multiplies: zeroes the columns of the stage's tiles that lie outside
+    /// the range from `first` up to `end`. It is also a barrier of the consumers.
+    template <typename... Tiles>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void keep_columns(index_t first, index_t end,
+                                                          Tiles&... tiles) {
+        (clear_outside<Config::kThreads>(tiles, first, end, here()), ...);
+        publish_stores();
+        ring_.sync();
     }
 
     /// Takes the stages that the producers have filled for a tile that `consume` passed over.

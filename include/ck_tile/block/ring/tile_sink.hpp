@@ -55,6 +55,22 @@ class tile_sink {
                    cast_tile<T>(tile), {}, {}, site);
     }
 
+    /// Does the same within bounds, at any origin.
+    template <detail::tile Tile, typename Origin>
+        requires std::is_same_v<Origin, bounded_origin>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void store(const Tile& tile, const Origin& origin,
+                                                   detail::call_site site = detail::here()) const {
+        constexpr index_t vector = detail::arch::has_warpgroups ? 1 : 16 / sizeof(T);
+        const tile_bounds& bounds = origin.bounds;
+        const auto view =
+            matrix_.part(bounds).template view<bounds_check::per_element, long_index_t, vector>(
+                origin.batch);
+        store_tile(
+            make_tile_window(view, Tile::get_lengths(),
+                             {origin.row - bounds.first_row, origin.column - bounds.first_column}),
+            cast_tile<T>(tile), {}, {}, site);
+    }
+
     /// Adds a tile of floats to the matrix, each element atomically. The order of several blocks'
     /// additions is not fixed, and subnormals may be flushed.
     template <detail::tile Tile>
@@ -88,8 +104,8 @@ class tile_sink {
     }
 
     /// Stores such a tile a box at a time. The warp's two boxes take turns.
-    template <index_t Warps, typename Tile>
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void store_boxes(const Tile& tile, tile_origin origin,
+    template <index_t Warps, typename Tile, typename Origin>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void store_boxes(const Tile& tile, Origin origin,
                                                          index_t warp, detail::sink_boxes& lds,
                                                          detail::call_site site) const {
         constexpr auto lengths = detail::table_of<detail::encoding_of<Tile>>.x_lengths;
@@ -105,7 +121,7 @@ class tile_sink {
             }
         }
         CK_TILE_DETAIL_CHECK(use_tiles(tile));
-        const bool by_lanes =
+        const bool lacks_map =
             !has_whole_vectors_ || (!is_aligned && origin.column * sizeof(T) % 16 != 0);
         CK_TILE_UNROLL
         for (index_t i = 0; i < count; ++i) {
@@ -116,6 +132,7 @@ class tile_sink {
             const detail::arch::box_origin at{origin.column + i % across * box_width,
                                               origin.row + (i / across * Warps + warp) * 16,
                                               matrix_.batch_stride != 0 ? origin.batch : 0};
+            const bool by_lanes = lacks_map || crosses(origin, at);
             if (by_lanes || (i == 0 && count % 2 == 1)) {
                 detail::arch::wait_for_stored_boxes<0>();
             } else {
@@ -126,7 +143,7 @@ class tile_sink {
             detail::arch::show_lds_to_engines();
             sync_warp(site);
             if (by_lanes) {
-                copy_out(at, box);
+                copy_out(origin, at, box);
             } else if (detail::arch::is_elected_lane()) {
                 detail::arch::store_box(map_, at, box.data, site);
             }
@@ -208,19 +225,44 @@ class tile_sink {
         }
     }
 
-    /// Without a map, neighbouring lanes write neighbouring elements.
-    template <typename Box>
-    CK_TILE_DEVICE void copy_out([[maybe_unused]] detail::arch::box_origin at,
+    /// Whether TMA would write a box outside the origin's bounds.
+    template <typename Origin>
+    CK_TILE_DEVICE bool crosses([[maybe_unused]] const Origin& origin,
+                                [[maybe_unused]] detail::arch::box_origin at) const {
+        if constexpr (std::is_same_v<Origin, bounded_origin>) {
+            const tile_bounds& bounds = origin.bounds;
+            return at.line < bounds.first_row ||
+                   min(at.line + 16, matrix_.lines) > bounds.end_row ||
+                   at.column < bounds.first_column ||
+                   min(at.column + box_width, matrix_.width) > bounds.end_column;
+        } else {
+            return false;
+        }
+    }
+
+    /// Without TMA, neighbouring lanes write neighbouring elements.
+    template <typename Origin, typename Box>
+    CK_TILE_DEVICE void copy_out([[maybe_unused]] const Origin& origin,
+                                 [[maybe_unused]] detail::arch::box_origin at,
                                  [[maybe_unused]] Box& box) const {
-        if constexpr (!is_aligned) {
-            const index_t lines = min(16, matrix_.lines - at.line), lane = get_lane_id();
-            T* line = matrix_.data + at.batch * matrix_.batch_stride + at.line * matrix_.stride +
-                      at.column;
+        constexpr bool is_bounded = std::is_same_v<Origin, bounded_origin>;
+        if constexpr (!is_aligned || is_bounded) {
+            tile_bounds bounds{0, matrix_.lines, 0, matrix_.width};
+            if constexpr (is_bounded) {
+                bounds = {origin.bounds.first_row, min(origin.bounds.end_row, matrix_.lines),
+                          origin.bounds.first_column, min(origin.bounds.end_column, matrix_.width)};
+            }
+            const index_t first = is_bounded ? max(bounds.first_row - at.line, 0) : 0;
+            const index_t lines = min(16, bounds.end_row - at.line), lane = get_lane_id();
+            T* line = matrix_.data + at.batch * matrix_.batch_stride +
+                      (at.line + first) * matrix_.stride + at.column;
             CK_TILE_NO_UNROLL
-            for (index_t i = 0; i < lines; ++i, line += matrix_.stride) {
+            for (index_t i = first; i < lines; ++i, line += matrix_.stride) {
                 CK_TILE_UNROLL
                 for (index_t j = 0; j < box_width; j += 32) {
-                    if (at.column + j + lane < matrix_.width) {
+                    const index_t column = at.column + j + lane;
+                    if ((!is_bounded || column >= bounds.first_column) &&
+                        column < bounds.end_column) {
                         line[j + lane] = box.data[box.operand().offset(i, j + lane)];
                     }
                 }

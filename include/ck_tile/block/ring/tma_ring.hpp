@@ -180,10 +180,10 @@ class tma_ring_end : public tma_stages_end<typename Layout::Stage, Layout::stage
         }
     }
 
-    template <typename T, tile_access Access, typename Tile>
+    template <typename T, tile_access Access, typename Tile, typename Origin = tile_origin>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void
     store([[maybe_unused]] const tile_sink<T, Access>& sink, [[maybe_unused]] const Tile& tile,
-          [[maybe_unused]] tile_origin origin, [[maybe_unused]] call_site site = here()) {
+          [[maybe_unused]] Origin origin, [[maybe_unused]] call_site site = here()) {
         if constexpr (!Produces && Layout::has_boxes &&
                       tile_sink<T, Access>::template suits_boxes<Tile, warps>()) {
             sink.template store_boxes<warps>(tile, origin, this->warp_,

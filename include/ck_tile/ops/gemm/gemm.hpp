@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ck_tile/host/launch_ring.hpp"
+#include "ck_tile/ops/gemm/kernel/gather_kernel.hpp"
 #include "ck_tile/ops/gemm/kernel/gemm_kernel.hpp"
 #include "ck_tile/ops/gemm/kernel/repack_kernel.hpp"
 #include "ck_tile/ops/gemm/kernel/sum_splits_kernel.hpp"
@@ -26,60 +27,74 @@ struct without_tma : Pipeline {
 };
 
 /// One call of gemm. Everything is checked and planned before C is written.
-template <typename T, typename C, typename F>
+template <typename Args>
 class gemm_call {
+    using Form = form_of<Args>;
+    using T = typename Form::Element;
+    using C = typename Form::Output;
+
     template <typename Pipeline>
-    using Kernel = GemmKernel<Pipeline, C, F>;
+    using Kernel = GemmKernel<Pipeline, Args>;
     template <typename Pipeline>
-    using Tiles = std::conditional_t<
-        Pipeline::kCopies == ring_copies::best, GemmPairScheduler,
-        std::conditional_t<may_widen<Pipeline>, WideningScheduler<T>, GemmTileScheduler>>;
-    // A size that the type or the target lacks stands for the nearest one, and is not compiled.
+    using Order = std::conditional_t<Form::has_groups, GroupedTileScheduler,
+                                     std::conditional_t<Pipeline::kAccess == tile_access::tma_only,
+                                                        GemmPairScheduler, GemmTileScheduler>>;
+    template <typename Pipeline>
+    using Tiles = std::conditional_t<may_widen<Pipeline>, WideningScheduler<T, Order<Pipeline>>,
+                                     Order<Pipeline>>;
+
+    static constexpr tile_widths widths{64 * Form::sides,
+                                        Form::has_block_scales || sizeof(T) == 4 ? 128 : 256};
+    // A size that the GEMM or the target lacks stands for the nearest one, and is not compiled.
     template <index_t N>
-    using Bulk = GemmPipelineBulk<T, sizeof(T) == 2 ? N : min(N, 128)>;
+    using Bulk =
+        GemmPipelineBulk<T, clamp(N, widths.least, chains_products<T> ? widths.most : 128)>;
     template <index_t Side>
-    using Aligned = without_tma<
-        GemmPipelinePrefetch<T, true, clamp(Side, tuning::smallest_side, tuning::largest_side)>>;
+    using Aligned =
+        without_tma<GemmPipelinePrefetch<T, true,
+                                         clamp(Side, max(tuning::smallest_side, widths.least),
+                                               min(tuning::largest_side, widths.most))>>;
     using General = GemmPipelinePrefetch<T>;
+    template <index_t M, bool IsAligned = true>
+    using Int4 = GemmPipelineInt4<T, M, IsAligned, 128 * Form::sides>;
     static constexpr bool has_bulk = target::has_mma && is_wgmma_type<T>;
 
   public:
-    CK_TILE_HOST gemm_call(const gemm_args<T, C, F>& args, hipStream_t stream,
-                           device_workspace workspace)
-        : args_(args), whole_(checked_arguments(args, workspace)), stream_(stream),
-          workspace_(workspace) {}
+    CK_TILE_HOST gemm_call(const Args& args, hipStream_t stream, device_workspace workspace)
+        : gemm_call(args, checked_gemm(args, workspace), stream, workspace, true) {}
     /// A call that only plans, with all the workspace that it would like.
-    CK_TILE_HOST explicit gemm_call(const gemm_args<T, C, F>& args) : gemm_call(args, nullptr, {}) {
-        workspace_ = workspace_carver({nullptr, std::size_t{1} << 60});
-        launches_ = false;
+    CK_TILE_HOST explicit gemm_call(const Args& args)
+        : gemm_call(args, checked_gemm(args, {}), nullptr, {nullptr, std::size_t{1} << 60}, false) {
     }
 
     /// Calls each(Pipeline{}) for every pipeline that run_best may take, and for some twice.
     template <typename Each>
     CK_TILE_HOST static void for_each_pipeline(const Each& each) {
-        if constexpr (has_bulk) {
-            each(Bulk<64>{}), each(Bulk<128>{}), each(Bulk<256>{});
+        if constexpr (Form::has_int4) {
+            each(Int4<tuning::fewest_int4_rows>{}), each(Int4<64>{}),
+                each(Int4<tuning::most_int4_rows>{});
+            each(Int4<64, false>{});
+        } else {
+            if constexpr (has_bulk) {
+                each(Bulk<64>{}), each(Bulk<128>{}), each(Bulk<256>{});
+            }
+            each(Aligned<64>{}), each(Aligned<128>{}), each(Aligned<256>{}), each(General{});
         }
-        each(Aligned<64>{}), each(Aligned<128>{}), each(Aligned<256>{}), each(General{});
     }
 
     CK_TILE_HOST const char* run_best() {
         if (whole_.is_empty()) {
             return "none";
         }
-        if constexpr (has_bulk) {
-            if (can_launch<Bulk<128>>() && prepare_for_tma()) {
-                return run_tma();
-            }
-        }
-        if (Aligned<128>::takes(whole_.job) && can_launch<Aligned<128>>()) {
-            const tiling plan =
-                plan_registers(whole_.job, args_.split_k, current_device(), workspace_);
-            plan.columns == 256   ? launch<Aligned<256>>(whole_, plan.splits)
-            : plan.columns == 128 ? launch<Aligned<128>>(whole_, plan.splits)
-                                  : launch<Aligned<64>>(whole_, plan.splits);
+        if constexpr (Form::has_int4) {
+            run_int4();
         } else {
-            run<General>();
+            if constexpr (has_bulk) {
+                if (can_launch<Bulk<128>>() && prepare_for_tma()) {
+                    return run_tma();
+                }
+            }
+            run_registers();
         }
         return first_.pipeline;
     }
@@ -90,7 +105,7 @@ class gemm_call {
             gemm_check.require(
                 can_launch<Pipeline>(),
                 "the pipeline was not compiled for this device: the bulk one needs sm_90a");
-            gemm_check.require(Pipeline::takes(whole_.job),
+            gemm_check.require(takes<Pipeline>(),
                                "the pipeline cannot take the alignment, size or layout of a and b");
             run<Pipeline>();
         }
@@ -105,7 +120,7 @@ class gemm_call {
         if constexpr (Pipeline::kAccess == tile_access::tma_only) {
             prepare_for_tma();
         }
-        if (!Pipeline::takes(whole_.job)) {
+        if (!takes<Pipeline>()) {
             return false;
         }
         run<Pipeline>();
@@ -118,9 +133,53 @@ class gemm_call {
     }
 
   private:
+    CK_TILE_HOST gemm_call(const Args& args, const checked_gemm<Args>& checked, hipStream_t stream,
+                           device_workspace workspace, bool launches)
+        : args_(args), whole_(checked.whole), extras_(checked.extras), stream_(stream),
+          workspace_(workspace), launches_(launches) {
+        if constexpr (Form::has_gather) {
+            if (!whole_.is_empty()) {
+                place_gathered_rows();
+            }
+        }
+    }
+
     template <typename Pipeline>
     CK_TILE_HOST static bool can_launch() {
         return can_launch_main_loop<Kernel<Pipeline>, Tiles<Pipeline>>();
+    }
+    CK_TILE_HOST bool cuts_k() const {
+        return Form::has_groups && extras_.groups.cut == group_cut::k;
+    }
+    template <typename Pipeline>
+    CK_TILE_HOST bool takes() const {
+        return Pipeline::takes(whole_.job) && (takes_cuts_of_k<Pipeline> || !cuts_k());
+    }
+
+    /// What the rules are given: the splits that the user asks for, and the job.
+    CK_TILE_HOST index_t asked_splits() const {
+        return Form::has_gate || Form::has_groups ? 1 : args_.split_k;
+    }
+    CK_TILE_HOST gemm_job<T> planned(const gemm_job<T>& job) const {
+        return Form::has_groups ? mean_of_groups(job, extras_.groups.cut) : job;
+    }
+
+    /// The copies of A and of its scales take their places in the job.
+    CK_TILE_HOST void place_gathered_rows() {
+        gemm_job<T>& job = whole_.job;
+        scale_array& scales = extras_.of_rows;
+        gather_ = {extras_.gather.rows, job.a, {}, scales, {}};
+        const auto take = [&]<typename U>(global_matrix<U>& copy, index_t lines, index_t width) {
+            gemm_check.require(workspace_.has_room<U>(lines, width, 1),
+                               "gathered rows need a workspace of gemm_workspace_bytes");
+            copy = workspace_.take<U>(lines, width, 1);
+        };
+        take(gather_.to, job.m, job.k);
+        job.a = padded(gather_.to);
+        if (Form::has_block_scales || scales.is_by_line()) {
+            take(gather_.scales_to, scales.blocks, job.m);
+            scales = {gather_.scales_to.data, job.m, scales.blocks, 1, gather_.scales_to.stride, 0};
+        }
     }
 
     /// Copies the operands that TMA cannot read, if that pays. Returns whether it can read them
@@ -139,11 +198,14 @@ class gemm_call {
 
     CK_TILE_HOST const char* run_tma() {
         const index_t resident = multiprocessor_count();
-        const auto parts = plan_cut(whole_, args_.split_k, resident, workspace_);
+        const auto parts = Form::is_symmetric
+                               ? plan_cut(whole_, asked_splits(), resident, workspace_)
+                               : array<gemm_part<T, C>, 2>{whole_, whole_.rows(0, 0)};
         const bool is_cut = !parts[1].is_empty();
         for (index_t i = 0; i < (is_cut ? 2 : 1); ++i) {
-            const index_t asked = is_cut && i == 0 ? 1 : args_.split_k;
-            const tiling plan = plan_tma(parts[i].job, asked, resident, workspace_);
+            const index_t asked = is_cut && i == 0 ? 1 : asked_splits();
+            const tiling plan =
+                plan_tma(planned(parts[i].job), asked, resident, workspace_, widths);
             plan.columns == 256   ? launch<Bulk<256>>(parts[i], plan.splits)
             : plan.columns == 128 ? launch<Bulk<128>>(parts[i], plan.splits)
                                   : launch<Bulk<64>>(parts[i], plan.splits);
@@ -151,12 +213,52 @@ class gemm_call {
         return is_cut ? "bulk, in two parts" : "bulk";
     }
 
+    CK_TILE_HOST void run_registers() {
+        if (!takes<Aligned<128>>() || !can_launch<Aligned<128>>()) {
+            return run<General>();
+        }
+        const tiling plan =
+            plan_registers(planned(whole_.job), asked_splits(), current_device(), workspace_,
+                           {widths.least, takes<Aligned<256>>() ? widths.most : 128});
+        plan.columns == 256   ? launch<Aligned<256>>(whole_, plan.splits)
+        : plan.columns == 128 ? launch<Aligned<128>>(whole_, plan.splits)
+                              : launch<Aligned<64>>(whole_, plan.splits);
+    }
+
+    /// Each tile converts all of its weights, so the best is the smallest that covers the rows.
+    CK_TILE_HOST void run_int4() {
+        const index_t rows = planned(whole_.job).m;
+        !takes<Int4<64>>()                 ? run<Int4<64, false>>()
+        : rows <= tuning::fewest_int4_rows ? run<Int4<tuning::fewest_int4_rows>>()
+        : rows <= 64                       ? run<Int4<64>>()
+                                           : run<Int4<tuning::most_int4_rows>>();
+    }
+
     template <typename Pipeline>
     CK_TILE_HOST void run() {
-        const tile_kind kind = Pipeline::kAccess == tile_access::tma_only
-                                   ? tma_kind(whole_.job, Pipeline::kN, multiprocessor_count())
-                                   : register_kind(Pipeline::kN, sizeof(T), current_device());
-        launch<Pipeline>(whole_, plan_tiles(whole_.job, args_.split_k, kind, workspace_).splits);
+        constexpr bool is_like_tma = Pipeline::kCopies == ring_copies::best && target::has_mma;
+        const index_t columns = Form::has_int4 ? 128 : Pipeline::kN;
+        const tile_kind dense = is_like_tma ? tma_kind(whole_.job, columns, multiprocessor_count())
+                                            : register_kind(columns, sizeof(T), current_device());
+        const tile_kind kind = Form::has_int4 ? int4_kind(dense, Pipeline::kM) : dense;
+        launch<Pipeline>(whole_, plan_tiles(whole_.job, asked_splits(), kind, workspace_).splits);
+    }
+
+    template <typename Pipeline>
+    CK_TILE_HOST Tiles<Pipeline> tiles_of(const gemm_job<T>& job, index_t splits) const {
+        const index_t n = job.n / Form::sides, columns = Pipeline::kN / Form::sides;
+        if constexpr (Form::has_groups) {
+            const group_cut cut = extras_.groups.cut;
+            return {extras_.groups.ends,
+                    job.batch,
+                    cut,
+                    {job.m, n, job.k},
+                    {Pipeline::kM, columns, job.depth()},
+                    alignment_of_groups(job, cut)};
+        } else {
+            // With k = 0, one step multiplies zeros.
+            return {job.batch, job.m, n, Pipeline::kM, columns, max(job.steps(), 1), splits};
+        }
     }
 
     template <typename Pipeline>
@@ -171,29 +273,32 @@ class gemm_call {
         if (!launches_) {
             return;
         }
-        // With k = 0, one step multiplies zeros.
-        const Tiles<Pipeline> tiles(job.batch, job.m, job.n, Pipeline::kM, Pipeline::kN,
-                                    max(job.steps(), 1), splits);
-        const gemm_epilogue<F> epilogue{
-            args_.epilogue, job.m, job.n, part.first_line, part.first_column, part.is_transposed};
-        const Kernel<Pipeline> kernel{{job.a, rows_beyond::unspecified},
-                                      {job.b, rows_beyond::unspecified},
+        const auto tiles = tiles_of<Pipeline>(job, splits);
+        const gemm_epilogue<Args> epilogue(args_.epilogue, part, extras_);
+        const Kernel<Pipeline> kernel{{job, extras_},
                                       splits > 1 ? gemm_output<C>{.partial = padded(partial)}
                                                  : gemm_output<C>{.c = part.c},
                                       splits,
                                       epilogue};
+        if constexpr (Form::has_gather) {
+            GatherKernel<T>::launch(gather_, stream_);
+        }
         launch_main_loop(stream_, kernel, tiles, args_.persistent);
-        if (splits > 1) {
-            SumSplitsKernel<C, F>::launch(part.c, partial, splits, epilogue, stream_);
+        if constexpr (!Form::has_gate && !Form::has_groups) {
+            if (splits > 1) {
+                SumSplitsKernel<Args>::launch(part.c, partial, splits, epilogue, stream_);
+            }
         }
     }
 
-    const gemm_args<T, C, F>& args_;
+    const Args& args_;
     gemm_part<T, C> whole_;
+    gemm_extras<C> extras_;
     hipStream_t stream_;
     workspace_carver workspace_;
-    bool launches_ = true;
+    bool launches_;
     gemm_variant first_;
+    std::conditional_t<Form::has_gather, typename GatherKernel<T>::Args, bool> gather_{};
 };
 
 } // namespace gemm_impl
@@ -201,22 +306,23 @@ class gemm_call {
 /// Queues the GEMM, and returns the name of the pipeline that it chose. It throws
 /// std::invalid_argument, with C untouched, for an argument that is wrong, and std::length_error
 /// past 2^30 tiles.
-template <typename T, typename C, typename F>
-CK_TILE_HOST const char* gemm(const gemm_args<T, C, F>& args, hipStream_t stream = nullptr,
-                              device_workspace workspace = {}) {
+template <typename T, typename C, typename F, typename... Options>
+CK_TILE_HOST const char* gemm(const gemm_args<T, C, F, Options...>& args,
+                              hipStream_t stream = nullptr, device_workspace workspace = {}) {
     return gemm_impl::gemm_call(args, stream, workspace).run_best();
 }
 
 /// The same through one pipeline, which alone is compiled. It throws if that cannot take the GEMM.
-template <typename Pipeline, typename T, typename C, typename F>
-CK_TILE_HOST void gemm_with(const gemm_args<T, C, F>& args, hipStream_t stream = nullptr,
-                            device_workspace workspace = {}) {
+template <typename Pipeline, typename T, typename C, typename F, typename... Options>
+CK_TILE_HOST void gemm_with(const gemm_args<T, C, F, Options...>& args,
+                            hipStream_t stream = nullptr, device_workspace workspace = {}) {
     gemm_impl::gemm_call(args, stream, workspace).template run_only<Pipeline>();
 }
 
-/// The workspace that gemm would like on the current device. Only a split_k above 1 depends on it.
-template <typename T, typename C, typename F>
-CK_TILE_HOST std::size_t gemm_workspace_bytes(const gemm_args<T, C, F>& args) {
+/// The workspace that gemm would like on the current device. Only a split_k above 1 and gathered
+/// rows need it.
+template <typename T, typename C, typename F, typename... Options>
+CK_TILE_HOST std::size_t gemm_workspace_bytes(const gemm_args<T, C, F, Options...>& args) {
     gemm_impl::gemm_call call(args);
     call.run_best();
     return call.variant().workspace_bytes;

@@ -1,7 +1,7 @@
 // A GEMM as its kernels see it. C is always row-major: a column-major one is C^T = B^T A^T.
 #pragma once
 
-#include "ck_tile/block/global_matrix.hpp"
+#include "ck_tile/ops/gemm/options.hpp"
 
 namespace ck_tile::gemm_impl {
 
@@ -9,16 +9,6 @@ namespace ck_tile::gemm_impl {
 template <typename T>
 CK_TILE_HOST global_matrix<T> padded(global_matrix<T> x) {
     x.width = integer_least_multiple(x.width, index_t{16 / sizeof(T)});
-    return x;
-}
-
-/// `count` rows from `first` on, or as many columns.
-template <typename T>
-CK_TILE_HOST global_matrix<T> part_of(global_matrix<T> x, bool of_rows, index_t first,
-                                      index_t count) {
-    const bool of_lines = of_rows != x.transposed;
-    x.data += count == 0 ? 0 : first * (of_lines ? x.stride : 1);
-    (of_lines ? x.lines : x.width) = count;
     return x;
 }
 
@@ -31,8 +21,15 @@ template <typename T>
 struct gemm_job {
     global_matrix<const T> a, b; ///< m x k and n x k.
     index_t m, n, k, batch;
+    index_t second_half = 0; ///< With a gate, the row of b where that starts.
+    bool has_int4 = false;   ///< b is then empty.
 
-    CK_TILE_HOST index_t steps() const { return integer_divide_ceil(k, gemm_depth<T>); }
+    CK_TILE_HOST index_t depth() const { return has_int4 ? int4_block::kDepth : gemm_depth<T>; }
+    CK_TILE_HOST index_t steps() const { return integer_divide_ceil(k, depth()); }
+    /// Whether each tile of b starts at a multiple of 16 bytes.
+    CK_TILE_HOST bool is_b_aligned() const {
+        return b.is_aligned() && (!b.transposed || second_half * sizeof(T) % 16 == 0);
+    }
 };
 
 /// A rectangle of C, and its job.
@@ -46,19 +43,50 @@ struct gemm_part {
     CK_TILE_HOST bool is_empty() const { return job.m == 0 || job.n == 0 || job.batch == 0; }
 
     CK_TILE_HOST gemm_part rows(index_t first, index_t count) const {
-        gemm_part less{job, part_of(c, true, first, count), is_transposed, first_line + first,
-                       first_column};
-        less.job.a = part_of(job.a, true, first, count);
+        gemm_part less = *this;
+        less.job.a = job.a.part({first, first + count, 0, job.k});
         less.job.m = count;
+        less.c = c.part({first, first + count, 0, job.n});
+        less.first_line += first;
         return less;
     }
     CK_TILE_HOST gemm_part columns(index_t first, index_t count) const {
-        gemm_part less{job, part_of(c, false, first, count), is_transposed, first_line,
-                       first_column + first};
-        less.job.b = part_of(job.b, true, first, count);
+        gemm_part less = *this;
+        less.job.b = job.b.part({first, first + count, 0, job.k});
         less.job.n = count;
+        less.c = c.part({0, job.m, first, first + count});
+        less.first_column += first;
         return less;
     }
+};
+
+/// The scales of one operand: for each batch, `lines` across k by `blocks` along it. A line is a
+/// row of A, or a column of B or 128 of them. A line stride of 0 means one scale for the matrix.
+struct scale_array {
+    const float* data; ///< Null if there are none.
+    index_t lines, blocks;
+    long_index_t line_stride, block_stride, batch_stride;
+
+    CK_TILE_HOST_DEVICE bool is_by_line() const { return data != nullptr && line_stride != 0; }
+    CK_TILE_DEVICE const float* of_batch(index_t batch) const {
+        return data + batch * batch_stride;
+    }
+    CK_TILE_DEVICE float get(index_t batch, index_t line, index_t block) const {
+        const float* const own = of_batch(batch) + block * block_stride + line * line_stride;
+        return ragged_run<const float>(own, 1).get(0);
+    }
+};
+
+/// The options, for the whole of C. Each is set only if the GEMM has it.
+template <typename C>
+struct gemm_extras {
+    scale_array of_rows, of_columns;
+    float alpha, beta;
+    global_matrix<const C> residual;
+    gemm_gate gate;
+    gemm_groups groups;
+    gemm_gather gather;
+    int4_weights weights;
 };
 
 } // namespace ck_tile::gemm_impl

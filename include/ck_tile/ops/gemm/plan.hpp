@@ -3,7 +3,7 @@
 
 #include "ck_tile/host/arguments/argument_checker.hpp"
 #include "ck_tile/host/kernel_launch.hpp"
-#include "ck_tile/ops/gemm/arguments.hpp"
+#include "ck_tile/ops/gemm/checks.hpp"
 #include "ck_tile/ops/gemm/tuning.hpp"
 
 namespace ck_tile::gemm_impl {
@@ -104,6 +104,22 @@ CK_TILE_HOST tile_kind register_kind(index_t side, index_t element_bytes,
         {amd_launch_time, amd_epilogue_steps, 2 * sizeof(float) / bytes_per_time, bytes_per_time}};
 }
 
+/// A tile for int4 weights, from the kind of the dense one of 128 x 128. Its step is twice as deep.
+CK_TILE_HOST tile_kind int4_kind(tile_kind dense, index_t rows) {
+    dense.rows = rows;
+    dense.step_time *= 2 * max(1.0 * rows, tuning::rows_of_conversion) / 128;
+    return dense;
+}
+
+/// The columns that a GEMM's tiles may have.
+struct tile_widths {
+    index_t least = 64, most = 256;
+
+    CK_TILE_HOST constexpr bool has(index_t columns) const {
+        return least <= columns && columns <= most;
+    }
+};
+
 struct tiling {
     index_t columns, splits;
     double time;
@@ -114,7 +130,8 @@ template <typename T>
 CK_TILE_HOST tiling plan_tiles(const gemm_job<T>& job, index_t asked, const tile_kind& kind,
                                const workspace_carver& workspace) {
     const tuning::overheads& costs = kind.costs;
-    const double reading = (1.0 * job.m + job.n) * job.k * sizeof(T) / costs.bytes_per_time;
+    const double reading =
+        (job.m + (job.has_int4 ? 0.25 : 1) * job.n) * job.k * sizeof(T) / costs.bytes_per_time;
     const double tiles = 1.0 * job.batch * integer_divide_ceil(job.m, kind.rows) *
                          integer_divide_ceil(job.n, kind.columns);
     const auto with = [&](index_t splits) {
@@ -146,11 +163,14 @@ CK_TILE_HOST tiling plan_tiles(const gemm_job<T>& job, index_t asked, const tile
 /// The best of the TMA pipeline's tiles.
 template <typename T>
 CK_TILE_HOST tiling plan_tma(const gemm_job<T>& job, index_t asked, index_t resident,
-                             const workspace_carver& workspace) {
+                             const workspace_carver& workspace, tile_widths widths = {}) {
     tiling best = plan_tiles(job, asked, tma_kind(job, 128, resident), workspace);
     for (const index_t columns : {64, 256}) {
         const tiling other = plan_tiles(job, asked, tma_kind(job, columns, resident), workspace);
-        best = other.time < best.time && (columns < 256 || sizeof(T) == 2) ? other : best;
+        best =
+            other.time < best.time && widths.has(columns) && (columns < 256 || chains_products<T>)
+                ? other
+                : best;
     }
     return best;
 }
@@ -159,9 +179,10 @@ CK_TILE_HOST tiling plan_tma(const gemm_job<T>& job, index_t asked, index_t resi
 /// a tie if C can fill it.
 template <typename T>
 CK_TILE_HOST tiling plan_registers(const gemm_job<T>& job, index_t asked, const gemm_device& device,
-                                   const workspace_carver& workspace) {
+                                   const workspace_carver& workspace, tile_widths widths = {}) {
     tiling best{};
-    for (index_t side = tuning::smallest_side; side <= tuning::largest_side; side *= 2) {
+    for (index_t side = max(tuning::smallest_side, widths.least);
+         side <= min(tuning::largest_side, widths.most); side *= 2) {
         const tiling other =
             plan_tiles(job, asked, register_kind(side, sizeof(T), device), workspace);
         const double tie = side <= min(job.m, job.n) ? 1.001 : 1;
@@ -185,7 +206,7 @@ CK_TILE_HOST array<gemm_part<T, C>, 2> plan_cut(const gemm_part<T, C>& whole, in
         return best;
     }
     // In the cells of 256 rows by one tile that a cluster takes.
-    constexpr index_t columns = sizeof(T) == 2 ? 256 : 128;
+    constexpr index_t columns = chains_products<T> ? 256 : 128;
     const index_t m = whole.job.m, n = whole.job.n, pairs = max(resident / 2, 1);
     const long_index_t down = integer_divide_ceil(m, 256), across = integer_divide_ceil(n, columns);
     const long_index_t in_full_waves = down * across / pairs * pairs;
@@ -203,6 +224,24 @@ CK_TILE_HOST array<gemm_part<T, C>, 2> plan_cut(const gemm_part<T, C>& whole, in
     return best;
 }
 
+/// The rules see groups as a batch of GEMMs of their mean size.
+template <typename T>
+CK_TILE_HOST gemm_job<T> mean_of_groups(gemm_job<T> job, group_cut cut) {
+    index_t& length = cut == group_cut::m ? job.m : cut == group_cut::n ? job.n : job.k;
+    job.batch = cut == group_cut::k ? job.batch : min(job.batch, length);
+    length = static_cast<index_t>(integer_divide_ceil(long_index_t{length}, job.batch));
+    return job;
+}
+
+/// A tile starts at a multiple of 16 bytes in each matrix whose lines run along the cut.
+template <typename T>
+CK_TILE_HOST index_t alignment_of_groups(const gemm_job<T>& job, group_cut cut) {
+    const bool is_free = cut == group_cut::m
+                             ? !job.a.transposed
+                             : cut == group_cut::k && job.a.transposed && job.b.transposed;
+    return is_free ? 1 : 16;
+}
+
 /// The operands that TMA cannot read, and where their copies go.
 template <typename T>
 struct repack_plan {
@@ -212,9 +251,10 @@ struct repack_plan {
     CK_TILE_HOST repack_plan(gemm_job<T>& job, workspace_carver& workspace) {
         workspace_carver trial = workspace;
         gemm_job<T> packed = job;
-        const auto place = [&](global_matrix<const T>& x, index_t rows, global_matrix<T>& copy) {
+        const auto place = [&](global_matrix<const T>& x, bool is_aligned, index_t rows,
+                               global_matrix<T>& copy) {
             const index_t batches = x.batch_stride == 0 ? 1 : job.batch;
-            if (x.is_aligned() && (sizeof(T) == 2 || !x.transposed)) {
+            if (is_aligned && (sizeof(T) == 2 || !x.transposed)) {
                 return true;
             }
             if (min(job.m, job.n, job.k) < tuning::least_size_to_repack ||
@@ -225,7 +265,8 @@ struct repack_plan {
             x = copy;
             return true;
         };
-        if (place(packed.a, job.m, a) && place(packed.b, job.n, b)) {
+        if (place(packed.a, job.a.is_aligned(), job.m, a) &&
+            place(packed.b, job.is_b_aligned(), job.n, b)) {
             job = packed;
             workspace = trial;
         } else {

@@ -5,13 +5,22 @@
 #include "ck_tile/ops/gemm/job.hpp"
 
 namespace ck_tile {
+namespace gemm_impl {
+
+/// Whether a tile source of tile_access::aligned takes the matrix.
+template <typename T>
+CK_TILE_HOST bool is_small_and_whole(const global_matrix<T>& x) {
+    return x.has_whole_vectors() && x.span() <= long_index_t{CK_TILE_MAX_VIEW_BYTES / sizeof(T)};
+}
+
+} // namespace gemm_impl
 
 /// Tiles of 128 x N, for N = 64, 128 or 256, which TMA feeds to wgmma on sm_90a. Each line of an
 /// operand must start at a multiple of 16 bytes, and an 8-bit one must lie along k.
 template <typename T, index_t N>
 struct GemmPipelineBulk {
-    static_assert(N == 64 || N == 128 || (N == 256 && sizeof(T) == 2),
-                  "the bulk pipeline's N is 64 or 128, or for 16-bit elements also 256");
+    static_assert(N == 64 || N == 128 || (N == 256 && chains_products<T>),
+                  "the bulk pipeline's N is 64 or 128, or for 16-bit elements and int8 also 256");
     using DataType = T;
     static constexpr const char* kName = "bulk";
     static constexpr index_t kM = 128, kN = N, kThreads = 256, kMinBlocks = 1;
@@ -19,7 +28,7 @@ struct GemmPipelineBulk {
     static constexpr ring_copies kCopies = ring_copies::best;
 
     CK_TILE_HOST static bool takes(const gemm_impl::gemm_job<T>& job) {
-        return job.k > 0 && job.a.is_aligned() && job.b.is_aligned() &&
+        return job.k > 0 && job.a.is_aligned() && job.is_b_aligned() &&
                (sizeof(T) == 2 || !(job.a.transposed || job.b.transposed));
     }
 };
@@ -39,13 +48,37 @@ struct GemmPipelinePrefetch {
     static constexpr ring_copies kCopies = ring_copies::registers;
 
     CK_TILE_HOST static bool takes(const gemm_impl::gemm_job<T>& job) {
-        const auto fits = [](const global_matrix<const T>& x) {
-            return x.has_whole_vectors() &&
-                   x.span() <= long_index_t{CK_TILE_MAX_VIEW_BYTES / sizeof(T)};
-        };
-        return !Aligned || (fits(job.a) && fits(job.b));
+        using gemm_impl::is_small_and_whole;
+        return !Aligned ||
+               (is_small_and_whole(job.a) && is_small_and_whole(job.b) && job.is_b_aligned());
     }
 };
+
+/// For int4 weights: tiles of M x 128, or with a gate M x 256. If Aligned, A is row-major, below
+/// 2 GiB, and in whole, aligned vectors, and Hopper copies by TMA.
+template <typename T, index_t M, bool Aligned = true, index_t N = 128>
+struct GemmPipelineInt4 {
+    static_assert(M == 16 || M == 32 || M == 64 || M == 128,
+                  "the int4 pipeline's M is 16, 32, 64 or 128");
+    using DataType = T;
+    static constexpr const char* kName = Aligned ? "int4, aligned" : "int4";
+    static constexpr index_t kM = M, kN = N, kThreads = 256, kMinBlocks = M * N <= 64 * 128 ? 2 : 1;
+    static constexpr tile_access kAccess = Aligned ? tile_access::aligned : tile_access::any;
+    static constexpr ring_copies kCopies = Aligned ? ring_copies::best : ring_copies::registers;
+
+    CK_TILE_HOST static bool takes(const gemm_impl::gemm_job<T>& job) {
+        return !Aligned || (!job.a.transposed && gemm_impl::is_small_and_whole(job.a));
+    }
+};
+
+namespace gemm_impl {
+
+template <typename Pipeline>
+inline constexpr bool is_int4_pipeline = false;
+template <typename T, index_t M, bool Aligned, index_t N>
+inline constexpr bool is_int4_pipeline<GemmPipelineInt4<T, M, Aligned, N>> = true;
+
+} // namespace gemm_impl
 
 namespace gemm_impl::tuning {
 
@@ -54,6 +87,15 @@ namespace gemm_impl::tuning {
 inline constexpr index_t smallest_side = target::has_buffer_loads ? 64 : 128;
 inline constexpr index_t largest_side =
     target::has_buffer_loads && get_warp_size() == 64 ? 256 : 128;
+
+/// The fewest rows of a tile with int4 weights. On CDNA, 16 would take another MFMA than the larger
+/// tiles do, and a row's bits would depend on m.
+inline constexpr index_t fewest_int4_rows = get_warp_size() / 2;
+/// The most. AMD's LDS holds two blocks of 64 rows, and one converts while the other multiplies.
+inline constexpr index_t most_int4_rows = target::has_mma ? 128 : 64;
+/// Converting a step's weights is taken to last as long as multiplying them by so many rows. That
+/// comes from counting Hopper's instructions, and has not been timed.
+inline constexpr double rows_of_conversion = 48;
 
 /// Without TMA, a tile is finished in so many parts. A whole one of 256 x 256 leaves too few
 /// registers for an epilogue that loads, and takes as long to compile as the main loop.

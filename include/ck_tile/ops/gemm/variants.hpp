@@ -19,9 +19,9 @@ CK_TILE_HOST bool is_same_kernel(const gemm_variant& x, const gemm_variant& y) {
 /// Returns the kernels that can run this GEMM on the current device, each with the split-K that the
 /// rule gives it. `is_chosen` marks the one that gemm takes with a full workspace, or the first if
 /// it runs in two parts. An empty C has none. It launches nothing, and throws as gemm does.
-template <typename T, typename C, typename F>
-CK_TILE_HOST std::vector<gemm_variant> gemm_variants(const gemm_args<T, C, F>& args) {
-    using Call = gemm_impl::gemm_call<T, C, F>;
+template <typename T, typename C, typename F, typename... Options>
+CK_TILE_HOST std::vector<gemm_variant> gemm_variants(const gemm_args<T, C, F, Options...>& args) {
+    using Call = gemm_impl::gemm_call<gemm_args<T, C, F, Options...>>;
     Call best(args);
     best.run_best();
     std::vector<gemm_variant> all;
@@ -39,8 +39,8 @@ CK_TILE_HOST std::vector<gemm_variant> gemm_variants(const gemm_args<T, C, F>& a
 /// Queues the GEMM through one of gemm_variants(args), whose split_k replaces that of the
 /// arguments. It throws std::invalid_argument if the variant does not suit them, the workspace or
 /// the device.
-template <typename T, typename C, typename F>
-CK_TILE_HOST void gemm_with(const gemm_variant& variant, gemm_args<T, C, F> args,
+template <typename T, typename C, typename F, typename... Options>
+CK_TILE_HOST void gemm_with(const gemm_variant& variant, gemm_args<T, C, F, Options...> args,
                             hipStream_t stream = nullptr, device_workspace workspace = {}) {
     args.split_k = variant.split_k;
     gemm_impl::gemm_call call(args, stream, workspace);

@@ -7,8 +7,9 @@
 namespace ck_tile::gemm_impl {
 
 /// A thread takes four neighbours, and has the loads of four splits under way at a time.
-template <typename C, typename F>
+template <typename GemmArgs>
 struct SumSplitsKernel {
+    using C = typename form_of<GemmArgs>::Output;
     static constexpr index_t kBlockSize = 256, kMinBlocks = 6;
     static constexpr auto kDependentLaunch = dependent_launch::wait_at_start;
 
@@ -16,7 +17,7 @@ struct SumSplitsKernel {
         global_matrix<C> c;
         global_matrix<float> partial;
         index_t splits, quads;
-        gemm_epilogue<F> epilogue;
+        gemm_epilogue<GemmArgs> epilogue;
         fast_divisor per_row, rows;
     };
 
@@ -56,7 +57,7 @@ struct SumSplitsKernel {
     }
 
     CK_TILE_HOST static void launch(const global_matrix<C>& c, const global_matrix<float>& partial,
-                                    index_t splits, const gemm_epilogue<F>& epilogue,
+                                    index_t splits, const gemm_epilogue<GemmArgs>& epilogue,
                                     hipStream_t stream) {
         const index_t per_row = integer_divide_ceil(c.width, 4);
         const index_t quads = c.batches * c.lines * per_row;
