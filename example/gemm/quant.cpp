@@ -1,4 +1,5 @@
 // A GEMM of scaled 8-bit operands, or of bf16 activations and 4-bit weights.
+#include "ck_tile/ops/gemm/repack_int4.hpp"
 #include "gemm/run_with_options.hpp"
 
 namespace example {

@@ -1,6 +1,7 @@
 // The samples of docs/gemm-options.md.
 #include "ck_tile/host.hpp"
 #include "ck_tile/ops/gemm.hpp"
+#include "ck_tile/ops/gemm/repack_int4.hpp"
 #include "support/device_test.hpp"
 #include "support/device_vector.hpp"
 

@@ -3,4 +3,3 @@
 #include "ck_tile/block.hpp"
 #include "ck_tile/ops/common.hpp"
 #include "ck_tile/ops/gemm/gemm.hpp"
-#include "ck_tile/ops/gemm/repack_int4.hpp"
