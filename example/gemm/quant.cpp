@@ -13,7 +13,12 @@ struct quant_flags {
           k(length_flag(flags, "k")),
           mode(flags.get_choice("quant_mode", {"tensor", "rowcol", "block"})),
           group_size(std::stoi(flags.get_choice("group_size", {"32", "64", "128", "256"}))),
-          split_k(static_cast<index_t>(flags.get_checked_int("split_k", 0, INT32_MAX))) {}
+          split_k(static_cast<index_t>(flags.get_checked_int("split_k", 0, INT32_MAX))) {
+        if (flags.was_given("group_size") && (mode != "block" || flags.get_str("prec") != "int4")) {
+            throw std::invalid_argument(
+                "-group_size is only for -prec=int4 with -quant_mode=block");
+        }
+    }
 
     settings run;
     long_index_t m, n, k;

@@ -30,6 +30,7 @@ class Refusals(Example):
         for flag in ("-Ms=3,-1", "-Ms=3,x", "-Ms=", "-Ms=2000000000,1", "-cut=b", "-prec=int8"):
             self.assert_refused(GROUPED, flag, "-Ms" if "Ms" in flag else flag)
         self.assert_refused(GROUPED, "-m=64", "-Ms")
+        self.assert_refused(QUANT, "-prec=fp8 -group_size=32", "only for -prec=int4")
 
     @unittest.skipIf(NO_GPU, "no GPU")
     def test_a_size_past_memory_names_the_limit(self):

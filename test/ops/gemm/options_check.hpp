@@ -109,8 +109,9 @@ class OptionsCheck {
     struct Range {
         int begin, end;
     };
+    bool is_cut(group_cut length) const { return has<gemm_groups> && x_.cut == length; }
     Range range(group_cut of, int batch) const {
-        if (has<gemm_groups> && x_.cut == of) {
+        if (is_cut(of)) {
             return {ends_[batch] - x_.group_sizes[batch], ends_[batch]};
         }
         return {0, of == group_cut::m ? x_.m : of == group_cut::n ? x_.n : x_.k};
@@ -148,8 +149,8 @@ class OptionsCheck {
     }
 
     float scale(int batch, int row, int column, int block) {
-        const int a_batch = has<gemm_groups> && x_.cut == group_cut::m ? 0 : batch;
-        const int b_batch = has<gemm_groups> && x_.cut == group_cut::n ? 0 : batch;
+        const int a_batch = is_cut(group_cut::m) ? 0 : batch;
+        const int b_batch = is_cut(group_cut::n) ? 0 : batch;
         if (by_blocks) {
             return a_scales_(a_batch, row, block) * b_scales_(b_batch, block, column / 128);
         }
@@ -210,10 +211,10 @@ class OptionsCheck {
     Option option(std::type_identity<Option>) {
         if constexpr (std::is_same_v<Option, gemm_scales>) {
             return {{upload(a_scales_.values), x_.a_by_row ? scale_per::row : scale_per::tensor,
-                     x_.a_by_row ? -1 : a_scales_.batch_stride},
+                     x_.a_by_row || is_cut(group_cut::m) ? -1 : a_scales_.batch_stride},
                     {upload(b_scales_.values),
                      x_.b_by_column ? scale_per::column : scale_per::tensor,
-                     b_scales_.batch_stride}};
+                     is_cut(group_cut::n) ? -1 : b_scales_.batch_stride}};
         } else if constexpr (std::is_same_v<Option, gemm_block_scales>) {
             return {a_scales_.at(upload(a_scales_.values)), b_scales_.at(upload(b_scales_.values))};
         } else if constexpr (std::is_same_v<Option, gemm_alpha_beta<C>>) {

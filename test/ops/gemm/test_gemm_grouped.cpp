@@ -57,6 +57,30 @@ TEST_F(GroupedGemm, ScaledBytesTakeEachCut) {
     }
 }
 
+TEST_F(GroupedGemm, EachGroupOfRowsMayHaveAScaleOfItsOwn) {
+    const DeviceVector<fp8_t> ones(32, type_convert<fp8_t>(1));
+    const DeviceVector<float> scales(std::vector<float>{1, 10}), c(2, 0);
+    const DeviceVector<index_t> ends(std::vector{1, 2});
+    const gemm_args<fp8_t, float, AddPosition> args{
+        {ones.data()}, {ones.data(), matrix_layout::column_major}, {c.data()}, 2, 1, 16, 2};
+    const auto with = [&](scale_per each) {
+        return args.with(gemm_groups{ends.data()}, gemm_scales{{scales.data(), each, 1}});
+    };
+    gemm(with(scale_per::tensor));
+    EXPECT_EQ(c.read(), std::vector<float>({16, AddPosition{}(160, {1, 1, 0})}));
+    EXPECT_EQ(refusal_of(with(scale_per::row)),
+              "gemm: scales.a runs along the length that is cut, so it has no batch_stride");
+}
+
+TEST_F(GroupedGemm, TheWeightsOfExpertsWithFewRowsAreNotCopied) {
+    // Only the addresses are looked at.
+    const auto* const far = reinterpret_cast<const fp8_t*>(std::uintptr_t{1} << 40);
+    const DeviceVector<index_t> ends(256, 0);
+    const gemm_args<fp8_t, float, AddPosition> args{
+        {far}, {far}, {reinterpret_cast<float*>(std::uintptr_t{1} << 41)}, 256, 4096, 7168, 256};
+    EXPECT_EQ(gemm_workspace_bytes(args.with(gemm_groups{ends.data()}, gemm_scales{})), 0U);
+}
+
 TEST_F(GroupedGemm, AGateHalvesTheColumns) {
     Gated(OptionsCase{{130, 400, 80}}).by_variants();
     // The second half of each row of B starts 8 bytes past a multiple of 16.

@@ -164,8 +164,11 @@ class checked_gemm {
                            line == scale_per::row ? " must be per tensor or per row"
                                                   : " must be per tensor or per column");
         const index_t count = by_line ? lines : 1;
-        const index_t batches =
-            Form::has_groups && extras.groups.cut == length ? min(batch_, 1) : batch_;
+        // The matrix that is cut has one set of scales, unless each group is given a single one.
+        const bool is_cut = Form::has_groups && extras.groups.cut == length;
+        gemm_check.require(!(is_cut && by_line && given.batch_stride > 0), name,
+                           " runs along the length that is cut, so it has no batch_stride");
+        const index_t batches = is_cut && given.batch_stride <= 0 ? min(batch_, 1) : batch_;
         const long_index_t batch_stride = batches <= 1               ? 0
                                           : given.batch_stride == -1 ? count
                                                                      : given.batch_stride;

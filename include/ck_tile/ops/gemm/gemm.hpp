@@ -186,7 +186,7 @@ class gemm_call {
     /// now.
     CK_TILE_HOST bool prepare_for_tma() {
         const gemm_job<T> given = whole_.job;
-        const repack_plan<T> copies(whole_.job, workspace_);
+        const repack_plan<T> copies(whole_.job, planned(given), workspace_);
         if (launches_ && copies.a.data != nullptr) {
             RepackKernel<T>::launch(given.a, copies.a, stream_);
         }

@@ -90,9 +90,10 @@ CK_TILE_HOST tile_kind register_kind(index_t side, index_t element_bytes,
     const amd_chip& chip = device.chip;
     const index_t stage_bytes = 2 * side * step_bytes;
     const double flops = 2.0 * side * side * step_bytes / element_bytes;
-    const double clocks =
-        flops / (element_bytes == 2 ? chip.flops_of_16_bits : chip.flops_of_8_bits) +
-        stage_bytes / amd_cache_bytes;
+    const double clocks = flops / (element_bytes == 4   ? amd_flops_of_floats
+                                   : element_bytes == 2 ? chip.flops_of_16_bits
+                                                        : chip.flops_of_8_bits) +
+                          stage_bytes / amd_cache_bytes;
     const double bytes_per_time = 1e6 * chip.terabytes_per_second * device.units / chip.units;
     return {
         side,
@@ -247,8 +248,10 @@ template <typename T>
 struct repack_plan {
     global_matrix<T> a, b;
 
-    /// A copy pays if both operands are used many times over. It then takes its place in the job.
-    CK_TILE_HOST repack_plan(gemm_job<T>& job, workspace_carver& workspace) {
+    /// A copy pays if both operands are used many times over, by the sizes that are `planned` with.
+    /// It then takes its place in the job.
+    CK_TILE_HOST repack_plan(gemm_job<T>& job, const gemm_job<T>& planned,
+                             workspace_carver& workspace) {
         workspace_carver trial = workspace;
         gemm_job<T> packed = job;
         const auto place = [&](global_matrix<const T>& x, bool is_aligned, index_t rows,
@@ -257,7 +260,7 @@ struct repack_plan {
             if (is_aligned && (sizeof(T) == 2 || !x.transposed)) {
                 return true;
             }
-            if (min(job.m, job.n, job.k) < tuning::least_size_to_repack ||
+            if (min(planned.m, planned.n, planned.k) < tuning::least_size_to_repack ||
                 !trial.has_room<T>(rows, job.k, batches)) {
                 return false;
             }

@@ -157,6 +157,9 @@ constexpr amd_chip amd_chip_of(int major, int minor) {
                         : cdna2;
 }
 
+/// For a unit in a clock: the published matrix rate of each CDNA, and RDNA's rate of plain FMAs.
+inline constexpr double amd_flops_of_floats = 256;
+
 /// The threads for which a unit has registers, at the two waves for each SIMD that every tile
 /// allows.
 inline constexpr index_t amd_resident_threads = 512;
