@@ -14,6 +14,12 @@ namespace example {
 /// No input or result consists of this byte: as a 16-bit or 32-bit float it is a NaN.
 inline constexpr unsigned char poison = 0xFF;
 
+template <typename T>
+bool is_poisoned(T value) {
+    const auto* const bytes = reinterpret_cast<const unsigned char*>(&value);
+    return std::count(bytes, bytes + sizeof(T), poison) == sizeof(T);
+}
+
 /// Each element is a hash of its position and the seed, so any number of threads give the same
 /// data. Wider floats lie in [-4, 4); 8-bit types take every code but the poison.
 template <typename T>

@@ -44,6 +44,16 @@ struct settings {
           offset_out(flags.get_checked_int("offset_out", 0, 4096)),
           seed(flags.get_checked_int("seed", INT64_MIN, INT64_MAX)) {}
 
+    /// Prints the verdict of `check()`, if one was asked for.
+    template <typename Check>
+    bool report(Check check) const {
+        const bool valid = !verify || check();
+        if (verify) {
+            std::printf("valid:%c\n", valid ? 'y' : 'n');
+        }
+        return valid;
+    }
+
     bool verify;
     int warmup, repeat;
     std::size_t offset_in, offset_out;

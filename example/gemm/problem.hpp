@@ -168,10 +168,7 @@ class gemm_problem {
                 std::exchange(found[shape_.c.at(i / n / m, i / n % m, i % n)], poisoned);
             valid = is_near(i, value, activated(kind, sums.mData[i] + bias), lost);
         }
-        const auto is_poison = [&](const C& x) {
-            return std::memcmp(&x, &poisoned, sizeof x) == 0;
-        };
-        if (valid && !(std::all_of(found.begin(), found.end(), is_poison) &&
+        if (valid && !(std::all_of(found.begin(), found.end(), is_poisoned<C>) &&
                        c_device_.has_clean_margins())) {
             std::fprintf(stderr, "error: the kernel wrote outside its output\n");
             valid = false;

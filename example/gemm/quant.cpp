@@ -111,7 +111,10 @@ bool run_int4(const quant_flags& f) {
         .a = {a.device.data()}, .c = {c.data()}, .m = m, .n = n, .k = k, .split_k = f.split_k};
     measure_gemm(f.run, args.with(weights), 2.0 * m * (k + n) + static_cast<double>(packed.size()));
 
-    return !f.run.verify || report_gemm<bf16_t>(c, m * n, k, [&](long_index_t i) {
+    if (!f.run.verify) {
+        return true;
+    }
+    return report_gemm<bf16_t>(c, m * n, k, [&](long_index_t i) {
         const long_index_t row = i / n, column = i % n;
         double sum = 0;
         for (long_index_t j = 0; j < k; ++j) {

@@ -1,3 +1,3 @@
-#include "rows/norm.hpp"
+#include "rows/rmsnorm_driver.hpp"
 
-int main(int argc, char** argv) { return example::norm_main<false>(argc, argv); }
+int main(int argc, char** argv) { return example::rmsnorm_main(argc, argv, "0", "0"); }

@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <cmath>
+#include <optional>
 
 namespace example {
 
@@ -62,9 +63,7 @@ class device_rows {
     /// Whether it is close to `expected`, which is dense, with its gaps and margins untouched. With
     /// a tolerance of zeros it must be equal. Prints the first difference.
     bool matches(const HostTensor<T>& expected, tolerance allowed) const {
-        std::vector<T> values(size());
-        HIP_CHECK_ERROR(
-            hipMemcpy(values.data(), data(), size() * sizeof(T), hipMemcpyDeviceToHost));
+        const std::vector<T> values = read();
         if (allowed.relative > 0 || allowed.absolute > 0) {
             allowed.relative += type_convert<double>(ck_tile::numeric<T>::epsilon());
             allowed.absolute += type_convert<double>(ck_tile::numeric<T>::denorm_min());
@@ -83,24 +82,43 @@ class device_rows {
                          i / n_, i % n_, type_convert<double>(values[i / n_ * stride_ + i % n_]),
                          type_convert<double>(wanted[i]));
         }
-        bool contained = output_.has_clean_margins();
-        for (std::size_t row = 1; contained && row < m_; ++row) {
-            const T* const next = &values[row * stride_];
-            contained = std::all_of(next - (stride_ - n_), next, is_poisoned);
+        return is_contained(values) && first == SIZE_MAX;
+    }
+
+    /// Returns the rows without their gaps, or nothing if the kernel wrote outside them.
+    std::optional<std::vector<T>> dense() const {
+        std::vector<T> values = read();
+        if (!is_contained(values)) {
+            return std::nullopt;
         }
-        if (!contained) {
-            std::fprintf(stderr, "error: the kernel wrote outside the rows of %s\n", name_);
+        for (std::size_t row = 1; stride_ > n_ && row < m_; ++row) {
+            std::copy_n(&values[row * stride_], n_, &values[row * n_]);
         }
-        return first == SIZE_MAX && contained;
+        values.resize(m_ * n_);
+        return values;
     }
 
   private:
     std::size_t size() const { return (m_ - 1) * stride_ + n_; }
 
-    static bool is_poisoned(T value) {
-        const auto* const bytes = reinterpret_cast<const unsigned char*>(&value);
-        return std::count(bytes, bytes + sizeof(T), poison) == sizeof(T);
+    std::vector<T> read() const {
+        std::vector<T> values(size());
+        HIP_CHECK_ERROR(
+            hipMemcpy(values.data(), data(), size() * sizeof(T), hipMemcpyDeviceToHost));
+        return values;
     }
+    bool is_contained(const std::vector<T>& values) const {
+        bool contained = output_.has_clean_margins();
+        for (std::size_t row = 1; contained && row < m_; ++row) {
+            const T* const next = &values[row * stride_];
+            contained = std::all_of(next - (stride_ - n_), next, is_poisoned<T>);
+        }
+        if (!contained) {
+            std::fprintf(stderr, "error: the kernel wrote outside the rows of %s\n", name_);
+        }
+        return contained;
+    }
+
     static bool is_close(T value, T expected, tolerance allowed) {
         const double got = type_convert<float>(value), want = type_convert<float>(expected);
         if (!std::isfinite(want)) {

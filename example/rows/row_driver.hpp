@@ -1,4 +1,4 @@
-// What the four programs share: the matrix's flags, the workspace, the timing and the verdict.
+// What the row programs share: the matrix's flags, the workspace, the timing and the verdict.
 #pragma once
 
 #include "ck_tile/ops/rows/arguments.hpp"
@@ -55,37 +55,35 @@ class row_run : public settings {
         workspace_.Realloc(ck_tile::row_workspace_bytes(m, n));
     }
 
-    long_index_t stride(const char* name) const {
+    /// For a matrix whose rows have `width` times n elements.
+    long_index_t stride(const char* name, long_index_t width = 1) const {
+        const long_index_t least = width * n;
         name = either_flag(flags_, name, "stride");
         const long_index_t given = flags_.get_checked_int(name, INT64_MIN, INT64_MAX);
-        if (given != -1 && given < n) {
-            refuse(flags_, name, "expected -1, or at least n, which is " + std::to_string(n));
+        if (given != -1 && given < least) {
+            refuse(flags_, name,
+                   "expected -1, or at least a row's length, which is " + std::to_string(least));
         }
-        return given == -1 ? n : given;
+        return given == -1 ? least : given;
     }
 
-    /// Times `launch(stream, workspace)`, which returns the kernel's name. It moves the matrices
+    /// Times `launch(stream, workspace)`, which may return the kernel's name. It moves the matrices
     /// and `other_bytes`.
     template <typename Launch>
     void time(double other_bytes, Launch launch) const {
         const ck_tile::device_workspace workspace{workspace_.GetDeviceBuffer(),
                                                   workspace_.GetBufferSize()};
-        const char* kernel = "";
-        measure(*this, 1.0 * sizeof(T) * matrices_ * m * n + other_bytes,
-                [&](hipStream_t stream) { kernel = launch(stream, workspace); });
+        const char* kernel = "team";
+        measure(*this, 1.0 * sizeof(T) * matrices_ * m * n + other_bytes, [&](hipStream_t stream) {
+            if constexpr (std::is_void_v<decltype(launch(stream, workspace))>) {
+                launch(stream, workspace);
+            } else {
+                kernel = launch(stream, workspace);
+            }
+        });
         if (print_kernel_) {
             std::printf("kernel: %s\n", kernel);
         }
-    }
-
-    /// Prints the verdict of `check()`, if one was asked for.
-    template <typename Check>
-    bool report(Check check) const {
-        const bool valid = !verify || check();
-        if (verify) {
-            std::printf("valid:%c\n", valid ? 'y' : 'n');
-        }
-        return valid;
     }
 
     long_index_t m, n;

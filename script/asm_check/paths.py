@@ -2,6 +2,7 @@
 
 import heapq
 import re
+import sys
 from functools import cache
 
 WIDE_LOAD = re.compile("(buffer|global)_load_dwordx4")
@@ -34,6 +35,8 @@ def fast_path(code: str, wanted: re.Pattern[str] = WIDE_ACCESS) -> list[str]:
     """
     blocks, successors = basic_blocks(code)
     entered: set[int] = set()
+    # The search goes as deep as the kernel has blocks.
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), 1000 + 4 * len(blocks)))
 
     @cache
     def best_from(number: int) -> tuple[int, int, tuple[str, ...]] | None:

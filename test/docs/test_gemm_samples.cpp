@@ -19,12 +19,13 @@ class GemmSamples : public DeviceTest {
             weights.resize(2 * weights.size(), type_convert<fp8_t>(3));
             a = left_.emplace(m * k, type_convert<fp8_t>(1)).data();
             b = right_.emplace(weights).data();
-            c = product_.emplace(m * n, bf16_t{}).data();
+            product_ = std::make_unique<DeviceVector<bf16_t>>(m * n, bf16_t{});
+            c = product_->data();
         }
     }
     /// The first element of each of C's rows.
     std::vector<float> firsts(index_t width = n) const {
-        const std::vector<bf16_t> all = product_.value().read();
+        const std::vector<bf16_t> all = product_->read();
         return {type_convert<float>(all[0]), type_convert<float>(all[width]),
                 type_convert<float>(all[width + width])};
     }
@@ -35,7 +36,7 @@ class GemmSamples : public DeviceTest {
 
   private:
     std::optional<DeviceVector<fp8_t>> left_, right_;
-    std::optional<DeviceVector<bf16_t>> product_;
+    std::unique_ptr<DeviceVector<bf16_t>> product_;
 };
 
 TEST_F(GemmSamples, ScalesResidualAndGate) {

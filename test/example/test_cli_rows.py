@@ -12,7 +12,10 @@ from test_cli import EMULATED, FLOATS, NO_GPU, Example, run
 REDUCE, SOFTMAX = "tile_example_reduce", "tile_example_softmax"
 LAYERNORM, RMSNORM = "tile_example_layernorm2d_fwd", "tile_rmsnorm2d_fwd"
 NORMS = {LAYERNORM: "-save_mv", RMSNORM: "-save_rms"}
-PROGRAMS = (REDUCE, SOFTMAX, *NORMS)
+QUANTIZE, GATED = "tile_example_quantize", "tile_example_act_and_mul"
+ADD_NORM, BACKWARD = "tile_add_rmsnorm2d_rdquant_fwd", "tile_example_layernorm2d_bwd"
+ROPE, ROUTING = "tile_example_rope", "tile_example_topk_softmax"
+PROGRAMS = (REDUCE, SOFTMAX, *NORMS, ADD_NORM, QUANTIZE, GATED, BACKWARD)
 
 
 class Refusals(Example):
@@ -32,11 +35,24 @@ class Refusals(Example):
 
     def test_what_is_lacking_is_named(self) -> None:
         for program in NORMS:
-            for flag in ("-fquant=1", "-fquant=2", "-prec_sm=fp16", "-prec_sy=bf16"):
-                self.assert_refused(program, flag, f"'{flag}': fused quantisation is not supported")
+            for flag in ("-prec_sm=fp16", "-prec_sy=bf16"):
+                self.assert_refused(program, flag, f"'{flag}': a type other than fp32")
             self.assert_refused(program, "-prec_o=int8", "'-prec_o=int8': an output type")
         self.assert_refused(LAYERNORM, "-xbias=1", "'-xbias=1': a bias on the input")
-        self.assert_refused(RMSNORM, "-save_unquant=1", "'-save_unquant=1': fused quantisation")
+
+    def test_flags_of_the_fused_operators(self) -> None:
+        self.assert_refused(RMSNORM, "-group=128", "'-group=128': it needs -fquant")
+        self.assert_refused(GATED, "-n=8 -x_stride=15", "a row's length, which is 16")
+        bad = {
+            QUANTIZE: ("-fquant=0", "-group=24", "-prec_o=fp16"),
+            GATED: ("-act=relu",),
+            BACKWARD: ("-of=gemm",),
+            ROPE: ("-d=63", "-rotary_dim=130", "-rotary_dim=0", "-prec_kv=int8", "-t=0"),
+            ROUTING: ("-k=9", "-e=4097", "-scores=max", "-n=-1"),
+        }
+        for program, flags in bad.items():
+            for flag in flags:
+                self.assert_refused(program, flag, flag)
 
     def test_help(self) -> None:
         for program in PROGRAMS:
@@ -52,7 +68,7 @@ class Results(Example):
 
     def test_strides(self) -> None:
         for program in PROGRAMS:
-            self.assert_valid(program, "-m=7 -n=769 -stride=800 -offset_out=3")
+            self.assert_valid(program, "-m=7 -n=769 -stride=1600 -offset_out=3")
         self.assert_valid(SOFTMAX, "-m=9 -n=65 -x_stride=67 -y_stride=72")
 
     def test_residual_and_statistics(self) -> None:
@@ -61,6 +77,39 @@ class Results(Example):
             flags = f"-m=11 -n=300 -prec_i={prec} -prec_o={prec} {save}=1"
             self.assert_valid(program, f"{flags} -fadd=1 {strides}")
             self.assert_valid(program, f"{flags} -fadd=2 -e=0.5")
+
+    def test_quantised_results(self) -> None:
+        ways = ("-fquant=1", "-fquant=2 -prec_o=fp8 -group=128", "-fquant=1 -group=8 -y_stride=333")
+        for program, (way, prec) in itertools.product(
+            (*NORMS, QUANTIZE, GATED), zip(ways, FLOATS, strict=True)
+        ):
+            self.assert_valid(program, f"-m=11 -n=300 -prec={prec} {way}")
+        self.assert_valid(LAYERNORM, "-m=11 -n=304 -fquant=1 -fadd=1 -save_unquant=1 -save_mv=1")
+
+    def test_activations_and_gradients(self) -> None:
+        for prec, shape in itertools.product(FLOATS, ("-m=70 -n=2", "-m=9 -n=2056")):
+            for act in ("gelu", "gelu_tanh"):
+                self.assert_valid(GATED, f"{shape} -prec={prec} -act={act}")
+            for forward in ("rmsnorm", "softmax"):
+                self.assert_valid(BACKWARD, f"{shape} -prec={prec} -of={forward}")
+
+    def test_rope(self) -> None:
+        ways = (
+            "-prec_kv=fp8 -repeat=2",
+            "-d=10 -rotary_dim=6 -rotary_interleaved=1 -page_block_size=3 -offset_in=1",
+            "-page_block_size=0",
+        )
+        for prec, way in itertools.product(FLOATS, ways):
+            self.assert_valid(ROPE, f"-t=19 -h=3 -h_k=1 -prec={prec} {way}")
+
+    def test_routing(self) -> None:
+        ways = (
+            "-t=1 -e=1 -k=1",
+            "-t=77 -e=60 -k=4 -n=50 -renormalize=1",
+            "-t=5 -e=256 -k=8 -scores=sigmoid",
+        )
+        for prec, way in itertools.product(FLOATS, ways):
+            self.assert_valid(ROUTING, f"-prec={prec} {way}")
 
     def test_quiet_flags(self) -> None:
         output = run(SOFTMAX, "-m=2 -n=8 -v=0 -kname=0").stdout

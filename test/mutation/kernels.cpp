@@ -28,6 +28,7 @@ inline bool is_skipped(const char* place) {
 #include "ck_tile/ops/attention_decode.hpp"
 #include "ck_tile/ops/batched_transpose.hpp"
 #include "ck_tile/ops/gemm.hpp"
+#include "ck_tile/ops/moe.hpp"
 #include "ck_tile/ops/permute.hpp"
 #include "ck_tile/ops/softmax.hpp"
 #include "copy/copy.hpp"
@@ -178,6 +179,17 @@ void decode() {
                                {scratch.GetDeviceBuffer(), scratch.GetBufferSize()});
 }
 
+/// Every warp has some of the choices.
+void sort_choices() {
+    using namespace ck_tile;
+    const index_t tokens = 4096;
+    const DeviceMem memory(sizeof(index_t) * (3 * tokens + 1));
+    memory.SetZero();
+    auto* const ids = static_cast<index_t*>(memory.GetDeviceBuffer());
+    index_t *const ends = ids + tokens, *const rows = ends + 1;
+    moe_sort({ids, tokens, 1, 1, ends, rows, rows + tokens});
+}
+
 int main() {
     using namespace ck_tile;
     constexpr index_t side = 128;
@@ -212,4 +224,5 @@ int main() {
     attend();
     differentiate();
     decode();
+    sort_choices();
 }

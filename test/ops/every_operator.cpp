@@ -14,7 +14,10 @@
 #include "ops/batched_transpose/transpose_check.hpp"
 #include "ops/elementwise/elementwise_check.hpp"
 #include "ops/gemm/options_check.hpp"
+#include "ops/moe/moe_check.hpp"
 #include "ops/permute/permute_check.hpp"
+#include "ops/rope/rope_check.hpp"
+#include "ops/rows/fused/fused_check.hpp"
 #include "support/chip.hpp"
 
 namespace ck_tile::test {
@@ -109,6 +112,16 @@ TEST_F(EveryOperator, Rows) {
     // spare.
     check_row_operators(1, 65536, "block");
     check_row_operators(1, 140001, "split");
+}
+
+/// What differs between chips: the lanes of a team, and the conversions to bf16 and fp8.
+TEST_F(EveryOperator, FusedRows) {
+    for (const RowsCase& x : {RowsCase{{9, 40}}, RowsCase{{2, 1027}, 1}}) {
+        check_fused_norm<false, bf16_t, bf16_t, fp8_t>(x, 2 + x.gap);
+        check_norm_backward<true, bf16_t, bf16_t>(x, 0);
+    }
+    check_rope<bf16_t, float, fp8_t>({5, 4, 2, 64, 32});
+    check_sort(check_routing({{70, 24}}, random_rows<float>(70, 24, 1), 3, 0), 3, 24);
 }
 
 TEST_F(EveryOperator, Attention) {

@@ -9,14 +9,14 @@ namespace ck_tile {
 
 /// All pointers but x and y may be null. A stride of -1 means n. With a residual, x + residual is
 /// rounded to T and normalised; where that overflows, only `sum` receives an infinity. y and sum
-/// may each be x or the residual.
-template <typename T>
+/// may each be x or the residual. W is T or float.
+template <typename T, typename W = T>
 struct norm_args {
     const T* x = nullptr;
     T* y = nullptr;
     long_index_t m = 0, n = 0;
-    const T* gamma = nullptr; ///< n factors.
-    const T* beta = nullptr;  ///< n offsets.
+    const W* gamma = nullptr; ///< n factors.
+    const W* beta = nullptr;  ///< n offsets.
     float epsilon = 1e-5F;
     long_index_t x_stride = -1, y_stride = -1;
     const T* residual = nullptr;
@@ -24,6 +24,13 @@ struct norm_args {
     long_index_t residual_stride = -1, sum_stride = -1;
     float* mean = nullptr;    ///< Receives m means...
     float* inv_std = nullptr; ///< ...and m of 1 / sqrt(variance or mean square + epsilon).
+};
+
+/// Makes a norm's tensors `count` matrices of m rows, whose statistics follow each other. A stride
+/// is from one matrix to the next, and -1 means m row strides.
+struct norm_batches {
+    long_index_t count = 1;
+    long_index_t x_stride = -1, y_stride = -1, residual_stride = -1, sum_stride = -1;
 };
 
 namespace rows_impl {

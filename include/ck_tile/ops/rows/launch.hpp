@@ -83,8 +83,9 @@ CK_TILE_HOST const char* launch_wide_rows(const row_checker& check, const row_jo
 
 /// For a job whose tensors have been checked. Returns the name of the method.
 template <typename T, typename Op>
-CK_TILE_HOST const char* launch_rows(const row_checker& check, const row_job<T>& job, const Op& op,
-                                     hipStream_t stream, device_workspace workspace) {
+CK_TILE_HOST const char* launch_row_op(const row_checker& check, const row_job<T>& job,
+                                       const Op& op, hipStream_t stream,
+                                       device_workspace workspace) {
     static_assert(is_float_v<T> && (sizeof(T) == 2 || sizeof(T) == 4),
                   "row-wise operators take fp16, bf16 or fp32");
     const std::size_t useful = row_workspace_bytes(job.m, job.n);

@@ -53,8 +53,8 @@ CK_TILE_HOST const char* reduce_rows(const T* x, Y* y, long_index_t m, long_inde
     const rows_impl::row_job<T> job{m, n, check.rows("x", x, x_stride)};
     check.tensors({reads("x", check.matrix(job.x)), writes("y", check.per_row(y)),
                    writes(workspace).optional()});
-    return rows_impl::launch_rows(check, job, rows_impl::reduce_rows_op<Y, Op>{y, op}, stream,
-                                  workspace);
+    return rows_impl::launch_row_op(check, job, rows_impl::reduce_rows_op<Y, Op>{y, op}, stream,
+                                    workspace);
 }
 
 } // namespace ck_tile

@@ -64,8 +64,9 @@ CK_TILE_HOST const char* softmax(const T* x, T* y, long_index_t m, long_index_t 
                                     check.rows("y", y, y_stride)};
     check.tensors({reads("x", check.matrix(job.x)).in_place(),
                    writes("y", check.matrix(job.y)).in_place(), writes(workspace).optional()});
-    return n == 0 ? "none"
-                  : rows_impl::launch_rows(check, job, rows_impl::softmax_op{}, stream, workspace);
+    return n == 0
+               ? "none"
+               : rows_impl::launch_row_op(check, job, rows_impl::softmax_op{}, stream, workspace);
 }
 
 } // namespace ck_tile

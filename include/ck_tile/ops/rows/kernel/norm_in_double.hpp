@@ -6,6 +6,12 @@
 
 namespace ck_tile::rows_impl {
 
+/// Whether a float's sums give a row this variance plus epsilon in full. They do not if the squares
+/// overflowed, or are so small that those which underflowed would count. It is false for NaN.
+CK_TILE_DEVICE bool is_variance_in_range(float total) {
+    return total >= 0x1p-100F && total <= 0x1p126F;
+}
+
 /// 1 / sqrt(x), as precise as a float, for any x from 2^-500 to 2^500, and for 0 and infinity. A
 /// double's own square root and division would cost the whole kernel registers.
 CK_TILE_DEVICE double wide_rsqrt(double x) {

@@ -98,11 +98,8 @@ struct norm_op {
         state.take(values);
     }
 
-    /// False if the squares overflowed, or are so small that those which underflowed would count.
-    /// It is also false for NaN.
     CK_TILE_DEVICE bool is_in_range(State state) const {
-        const float total = __builtin_fabsf(variance_of(state)) + epsilon;
-        return total >= 0x1p-100F && total <= 0x1p126F;
+        return is_variance_in_range(__builtin_fabsf(variance_of(state)) + epsilon);
     }
     template <address_space_enum Space>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void redo(const whole_row<T, Space>& row) const {

@@ -1,0 +1,5 @@
+#include "rows/rmsnorm_driver.hpp"
+
+int main(int argc, char** argv) {
+    return example::rmsnorm_main(argc, argv, /*fadd=*/"1", /*fquant=*/"2");
+}

@@ -1,0 +1,3 @@
+#pragma once
+
+#include "ck_tile/ops/rows/fused/quantize.hpp"

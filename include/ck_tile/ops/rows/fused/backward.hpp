@@ -1,0 +1,166 @@
+// The gradients of layer normalisation, RMS normalisation and the softmax.
+#pragma once
+
+#include "ck_tile/host/launch_column_sums.hpp"
+
+namespace ck_tile {
+
+/// `mean` and `inv_std` are what the forward pass stored, one for each row through all batches. dx
+/// may be x or dy.
+template <typename T, typename W = T>
+struct norm_backward_args {
+    row_matrix<const T> x, dy; ///< x is what was normalised: with a residual, the sum.
+    row_matrix<T> dx;
+    row_shape shape;
+    const float* mean = nullptr; ///< Only for layernorm_backward.
+    const float* inv_std = nullptr;
+    const W* gamma = nullptr;              ///< Null stands for ones.
+    W *dgamma = nullptr, *dbeta = nullptr; ///< Each is optional, and receives n sums.
+};
+
+namespace rows_impl {
+
+/// With h the normalised x and g = dy * gamma, dx = inv_std * (g - mean(g) - h * mean(g * h)). The
+/// RMS norm has no mean(g).
+template <bool Centred>
+struct NormBackwardKernel {
+    /// Each step takes 16 registers for its sums.
+    static constexpr index_t kSteps = 2, kColumnSums = Centred ? 2 : 1;
+    const float *mean, *inv_std;
+    float per_column; ///< 1 / n.
+
+    struct alignas(8) moments {
+        float of_g, of_product;
+        CK_TILE_DEVICE moments operator+(moments other) const {
+            return {of_g + other.of_g, of_product + other.of_product};
+        }
+    };
+
+    template <typename Row, typename Sums, typename T, typename W>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void operator()(const Row& row, Sums& sums, const T* x,
+                                                        const T* dy, const W* gamma, T* dx) const {
+        const auto inputs = row.load(x), gradients = row.load(dy);
+        const auto weights = row.load(gamma, 1);
+        const auto of_row = [&](const float* all) {
+            return ragged_run<const float>(all + row.number(), 1).get(0);
+        };
+        const float centre = Centred ? of_row(mean) : 0, factor = of_row(inv_std);
+        const auto normalised = [&](const auto& at) CK_TILE_FORCE_INLINE {
+            return map_elements([&](float value) { return (value - centre) * factor; }, inputs(at));
+        };
+
+        const auto terms = [&](const auto& at) CK_TILE_FORCE_INLINE {
+            return map_elements(
+                [](float h, float d, float w) { return moments{Centred ? d * w : 0, d * w * h}; },
+                normalised(at), gradients(at), weights(at));
+        };
+        const moments totals =
+            row.reduce(terms, [](moments a, moments b) { return a + b; }, moments{});
+        const float shift = totals.of_g * per_column, slope = totals.of_product * per_column;
+
+        row.for_each([&](const auto& at) CK_TILE_FORCE_INLINE {
+            const auto hs = normalised(at);
+            const auto ds = gradients(at);
+            sums.add(number<0>{}, at, map_elements(multiplies<float>{}, ds, hs));
+            if constexpr (Centred) {
+                sums.add(number<1>{}, at, ds);
+            }
+            at.store(dx, map_elements([&](float h, float d,
+                                          float w) { return factor * (d * w - shift - h * slope); },
+                                      hs, ds, weights(at)));
+        });
+    }
+};
+
+struct SoftmaxBackwardKernel {
+    template <typename Row, typename T>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void operator()(const Row& row, const T* y, const T* dy,
+                                                        T* dx) const {
+        const auto results = row.load(y), gradients = row.load(dy);
+        const auto products = [&](const auto& at) CK_TILE_FORCE_INLINE {
+            return map_elements(multiplies<float>{}, results(at), gradients(at));
+        };
+        const float total = row.reduce(products, ReduceOp::Add{});
+        row.for_each([&](const auto& at) CK_TILE_FORCE_INLINE {
+            at.store(dx, map_elements([&](float p, float d) { return p * (d - total); },
+                                      results(at), gradients(at)));
+        });
+    }
+};
+
+template <bool Centred, typename T, typename W>
+CK_TILE_HOST void launch_norm_backward(const char* name, const norm_backward_args<T, W>& a,
+                                       hipStream_t stream, device_workspace workspace) {
+    static_assert(is_any_of<T, fp16_t, bf16_t, float>::value && is_any_of<W, T, float>::value,
+                  "a norm takes fp16, bf16 or fp32, with weights of that type or of float");
+    using Kernel = NormBackwardKernel<Centred>;
+    const argument_checker check(name);
+    const row_shape& shape = a.shape;
+    shape.validate(check);
+    check.require(Centred || (a.mean == nullptr && a.dbeta == nullptr),
+                  "mean and dbeta must be null");
+    const auto per_row = [&](const float* data, bool is_read) {
+        return strided_tensor(data, {{is_read && shape.n > 0 ? shape.rows() : 0, 1}});
+    };
+    const auto per_column = [&](const W* data) { return strided_tensor(data, {{shape.n, 1}}); };
+    check.tensors(
+        {reads("x", shape.tensor(a.x)).in_place(), reads("dy", shape.tensor(a.dy)).in_place(),
+         reads("mean", per_row(a.mean, Centred)), reads("inv_std", per_row(a.inv_std, true)),
+         reads("gamma", per_column(a.gamma)).optional(),
+         writes("dx", shape.tensor(a.dx)).in_place(),
+         writes("dgamma", per_column(a.dgamma)).optional(),
+         writes("dbeta", per_column(a.dbeta)).optional(), writes(workspace)});
+    check.require(
+        (a.dgamma == nullptr && a.dbeta == nullptr) ||
+            (workspace.bytes >= column_sums_bytes<Kernel>(shape) &&
+             reinterpret_cast<std::uintptr_t>(workspace.data) % 16 == 0),
+        "dgamma and dbeta need a workspace of norm_backward_workspace_bytes, aligned to 16 bytes");
+
+    array<W*, Kernel::kColumnSums> results{a.dgamma};
+    if constexpr (Centred) {
+        results[1] = a.dbeta;
+    }
+    const Kernel kernel{a.mean, a.inv_std,
+                        static_cast<float>(1.0 / static_cast<double>(max(shape.n, 1)))};
+    launch_column_sums(stream, shape, kernel, results, workspace, a.x, a.dy, in_each_row(a.gamma),
+                       a.dx);
+}
+
+} // namespace rows_impl
+
+/// The workspace that either norm's backward pass needs for dgamma or dbeta, on the current device.
+CK_TILE_HOST std::size_t norm_backward_workspace_bytes(const row_shape& shape) {
+    shape.validate(argument_checker("norm_backward_workspace_bytes"));
+    return column_sums_bytes<rows_impl::NormBackwardKernel<true>>(shape);
+}
+
+/// The gradients of `layernorm`, computed in float. The same arguments give the same bits on one
+/// device. With no rows, dgamma and dbeta are zero.
+template <typename T, typename W>
+CK_TILE_HOST void layernorm_backward(const norm_backward_args<T, W>& args,
+                                     hipStream_t stream = nullptr,
+                                     device_workspace workspace = {}) {
+    rows_impl::launch_norm_backward<true>("layernorm_backward", args, stream, workspace);
+}
+
+/// The same for `rmsnorm`, which has no mean and no dbeta.
+template <typename T, typename W>
+CK_TILE_HOST void rmsnorm_backward(const norm_backward_args<T, W>& args,
+                                   hipStream_t stream = nullptr, device_workspace workspace = {}) {
+    rows_impl::launch_norm_backward<false>("rmsnorm_backward", args, stream, workspace);
+}
+
+/// dx = y * (dy - sum(dy * y)) for each row, where y is the softmax's result. dx may be y or dy.
+template <typename T>
+CK_TILE_HOST void softmax_backward(row_matrix<const T> y, row_matrix<const T> dy, row_matrix<T> dx,
+                                   row_shape shape, hipStream_t stream = nullptr) {
+    static_assert(is_any_of<T, fp16_t, bf16_t, float>::value,
+                  "softmax_backward takes fp16, bf16 or fp32");
+    constexpr argument_checker check("softmax_backward");
+    shape.validate(check);
+    check.tensors({reads("y", shape.tensor(y)).in_place(), reads("dy", shape.tensor(dy)).in_place(),
+                   writes("dx", shape.tensor(dx)).in_place()});
+    launch_rows(stream, {shape}, rows_impl::SoftmaxBackwardKernel{}, y, dy, dx);
+}
+
+} // namespace ck_tile
