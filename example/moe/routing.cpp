@@ -33,12 +33,12 @@ class routing : public settings {
         std::puts("kernel: topk_softmax");
         auto weights = weights_.dense();
         auto ids = ids_.dense();
-        if (!weights || !ids) {
+        if (weights.empty() || ids.empty()) {
             return false;
         }
         args.logits = {logits.data()};
-        args.weights = weights->data();
-        args.ids = ids->data();
+        args.weights = weights.data();
+        args.ids = ids.data();
         return !verify || ck_tile::check_topk(args);
     }
 
@@ -54,7 +54,7 @@ class routing : public settings {
         if (!verify) {
             return true;
         }
-        const std::vector<index_t> ids = ids_.dense().value();
+        const std::vector<index_t> ids = ids_.dense();
         std::vector<index_t> right_ends(experts_), right_rows(ids.size()), right_places(ids.size());
         ck_tile::reference_moe_sort({ids.data(), tokens_, k_, experts_, right_ends.data(),
                                      right_rows.data(), right_places.data()});
@@ -86,8 +86,8 @@ class routing : public settings {
         if (!verify) {
             return true;
         }
-        const std::vector<float> weights = weights_.dense().value();
-        const std::vector<index_t> places = places_.dense().value();
+        const std::vector<float> weights = weights_.dense();
+        const std::vector<index_t> places = places_.dense();
         HostTensor<T> expected({tokens_, n});
         ck_tile::reference_moe_combine<T>(
             {{x.data()}, weights.data(), places.data(), {expected.data()}, tokens_, k_, n});

@@ -65,7 +65,7 @@ class device_codes {
     bool matches(HostTensor<float> values, tolerance allowed) const {
         const auto codes = codes_.dense();
         const auto scales = scales_.dense();
-        if (!codes || !scales) {
+        if (codes.empty() || scales.empty()) {
             return false;
         }
         if (options_.smooths()) {
@@ -74,10 +74,10 @@ class device_codes {
             allowed.absolute *= 4; // The largest factor.
         }
         return pass_to([&]<typename Q>(const ck_tile::quantized_rows<Q>&) {
-            std::vector<Q> typed(codes->size());
-            std::transform(codes->begin(), codes->end(), typed.begin(),
+            std::vector<Q> typed(codes.size());
+            std::transform(codes.begin(), codes.end(), typed.begin(),
                            [](std::uint8_t code) { return ck_tile::bit_cast<Q>(code); });
-            return ck_tile::check_quantized(values, typed, *scales, options_.group,
+            return ck_tile::check_quantized(values, typed, scales, options_.group,
                                             allowed.relative, allowed.absolute);
         });
     }

@@ -5,7 +5,6 @@
 
 #include <atomic>
 #include <cmath>
-#include <optional>
 
 namespace example {
 
@@ -85,11 +84,11 @@ class device_rows {
         return is_contained(values) && first == SIZE_MAX;
     }
 
-    /// Returns the rows without their gaps, or nothing if the kernel wrote outside them.
-    std::optional<std::vector<T>> dense() const {
+    /// Returns the rows without their gaps, or no elements if the kernel wrote outside them.
+    std::vector<T> dense() const {
         std::vector<T> values = read();
         if (!is_contained(values)) {
-            return std::nullopt;
+            return {};
         }
         for (std::size_t row = 1; stride_ > n_ && row < m_; ++row) {
             std::copy_n(&values[row * stride_], n_, &values[row * n_]);

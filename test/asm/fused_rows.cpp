@@ -5,6 +5,7 @@
 #include "ck_tile/ops/quantize.hpp"
 #include "ck_tile/ops/rope.hpp"
 #include "ck_tile/ops/rows_backward.hpp"
+#include "ck_tile/ops/softmax.hpp"
 
 using namespace ck_tile;
 using T = bf16_t;
@@ -14,6 +15,7 @@ void launch_rows_of(row_matrix<const T> x, row_matrix<T> y, const quantized_rows
     quantize(x, codes, shape);
     act_and_mul(gated_activation::silu, x, y, shape);
     act_and_mul(gated_activation::silu, x, codes, shape);
+    softmax(x, y, shape);
     softmax_backward(x, x, y, shape);
 }
 

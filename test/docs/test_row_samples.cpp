@@ -13,10 +13,13 @@ namespace ck_tile::test::row_samples {
 #include "column_sums.inc"
 #include "row_kernel.inc"
 
-using RowSamples = DeviceTest;
+class RowSamples : public DeviceTest {
+ protected:
+ hipStream_t stream = nullptr;
+};
+
 using Floats = std::vector<float>;
 constexpr index_t m = 2, n = 2;
-constexpr hipStream_t stream = nullptr;
 
 template <typename To, typename From = float>
 std::vector<To> as(const std::vector<From>& values) {

@@ -25,7 +25,7 @@ def whole_vectors(loads: int, stores_rows: bool = True) -> Rule:
 
 SOURCE = "test/asm/fused_rows.cpp"
 LOADS = {
-    "^Quantize|^Combine": whole_vectors(4),
+    "^Quantize|^SoftmaxKernel|^Combine": whole_vectors(4),
     "^Topk": whole_vectors(4, stores_rows=False),
     "^ActAndMul|^SoftmaxBackward": whole_vectors(8),
     "^FusedNorm": whole_vectors(12),

@@ -27,6 +27,7 @@ CK_TILE_HOST_DEVICE constexpr T as_element(X x) {
     if constexpr (std::is_same_v<T, index_t> && is_constant<X>) {
         return as_element<T>(X::value);
     } else {
+        // NOLINTNEXTLINE(bugprone-sizeof-expression): the size counts only for an integer
         if constexpr (std::is_same_v<T, index_t> && std::is_integral_v<X> && sizeof(X) > 4) {
             if (static_cast<long_index_t>(x) != static_cast<index_t>(x)) {
                 stop("an index, origin or step is limited to 32 bits: move the view's pointer");

@@ -1,6 +1,7 @@
 // The softmax of each row.
 #pragma once
 
+#include "ck_tile/host/launch_rows.hpp"
 #include "ck_tile/ops/rows/launch.hpp"
 
 namespace ck_tile {
@@ -52,6 +53,22 @@ struct softmax_op {
     }
 };
 
+struct SoftmaxKernel {
+    template <typename Row, typename T>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void operator()(const Row& row, const T* x, T* y) const {
+        const auto values = row.load(x);
+        const float peak = row.reduce(values, ReduceOp::FastMax{}, numeric<float>::lowest());
+        const auto powers = row.hold([&](const auto& at) CK_TILE_FORCE_INLINE {
+            return map_elements([&](float value) { return softmax_op::exp_of(value - peak); },
+                                values(at));
+        });
+        const float factor = fast_rcp(row.reduce(powers, ReduceOp::Add{}));
+        row.for_each([&](const auto& at) CK_TILE_FORCE_INLINE {
+            at.store(y, map_elements([&](float power) { return power * factor; }, powers(at)));
+        });
+    }
+};
+
 } // namespace rows_impl
 
 /// The softmax of each row, computed in float. y may be x. A stride of -1 means n.
@@ -67,6 +84,18 @@ CK_TILE_HOST const char* softmax(const T* x, T* y, long_index_t m, long_index_t 
     return n == 0
                ? "none"
                : rows_impl::launch_row_op(check, job, rows_impl::softmax_op{}, stream, workspace);
+}
+
+/// The same, for rows with two strides.
+template <typename T>
+CK_TILE_HOST void softmax(row_matrix<const T> x, row_matrix<T> y, row_shape shape,
+                          hipStream_t stream = nullptr) {
+    static_assert(is_any_of<T, fp16_t, bf16_t, float>::value, "softmax takes fp16, bf16 or fp32");
+    constexpr argument_checker check("softmax");
+    shape.validate(check);
+    check.tensors(
+        {reads("x", shape.tensor(x)).in_place(), writes("y", shape.tensor(y)).in_place()});
+    launch_rows(stream, {shape}, rows_impl::SoftmaxKernel{}, x, y);
 }
 
 } // namespace ck_tile

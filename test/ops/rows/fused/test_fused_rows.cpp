@@ -1,5 +1,7 @@
 // Quantisation, the gated activations, and the norms with batches, float weights or codes.
+#include "ck_tile/host/reference/reference_softmax.hpp"
 #include "ck_tile/ops/quantize.hpp"
+#include "ck_tile/ops/softmax.hpp"
 #include "ops/rows/fused/fused_check.hpp"
 #include "support/device_test.hpp"
 
@@ -78,6 +80,21 @@ TEST_F(FusedRows, Norms) {
         check_fused_norm<true, fp16_t, float>(x, turn);
         check_fused_norm<false, bf16_t, bf16_t, fp8_t>(x, turn);
         check_fused_norm<true, float, float, std::int8_t>(x, ++turn);
+    }
+}
+
+TEST_F(FusedRows, SoftmaxOfRowsWithTwoStrides) {
+    for (const RowsCase& x : rows_cases()) {
+        SCOPED_TRACE(x);
+        HostTensor<bf16_t> values = random_rows<bf16_t>(x.shape.rows(), x.shape.n, 1);
+        if (x.shape.n > 1) {
+            values(0, 0) = type_convert<bf16_t>(-infinity);
+        }
+        const DeviceRows<bf16_t> in_place(x, values);
+        softmax(in_place.in(), in_place.out(), x.shape);
+        HostTensor<float> expected({x.shape.rows(), x.shape.n});
+        reference_softmax<bf16_t, float>(values, expected);
+        in_place.expect_near(expected, 0);
     }
 }
 
