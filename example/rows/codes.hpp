@@ -77,8 +77,8 @@ class device_codes {
             std::vector<Q> typed(codes.size());
             std::transform(codes.begin(), codes.end(), typed.begin(),
                            [](std::uint8_t code) { return ck_tile::bit_cast<Q>(code); });
-            return ck_tile::check_quantized(values, typed, scales, options_.group,
-                                            allowed.relative, allowed.absolute);
+            return ck_tile::check_quantized(values, typed, scales, options_.group, allowed.relative,
+                                            allowed.absolute);
         });
     }
 

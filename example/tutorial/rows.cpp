@@ -34,7 +34,8 @@ int main(int argc, char** argv) {
         reference_rmsnorm2d_fwd<bf16_t, bf16_t, float>(sums, gamma, y, inv_rms, 1e-5F);
         const std::vector<int8_t> found = codes.dense();
         const std::vector<float> found_scales = scales.dense();
-        const bool valid = residual.ToHost<bf16_t>().mData == sums.mData && !found.empty() && !found_scales.empty() &&
+        const bool valid = residual.ToHost<bf16_t>().mData == sums.mData && !found.empty() &&
+                           !found_scales.empty() &&
                            check_quantized(y, found, found_scales, 0, float_error, 1e-29);
         if (!is_emulated()) {
             print_rates(launch_kernel(stream_config{nullptr, true, 0, 10, 50}, launch),

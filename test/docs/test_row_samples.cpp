@@ -14,8 +14,8 @@ namespace ck_tile::test::row_samples {
 #include "row_kernel.inc"
 
 class RowSamples : public DeviceTest {
- protected:
- hipStream_t stream = nullptr;
+  protected:
+    hipStream_t stream = nullptr;
 };
 
 using Floats = std::vector<float>;

@@ -14,7 +14,7 @@ ROOT = Path(__file__).resolve().parents[2]
 KERNELS = ("include/ck_tile/block", "include/ck_tile/ops", "example")
 CHIPS = {"gfx942": "-DCK_TILE_EMULATED_GFX=942", "sm_90a": "-DCK_TILE_EMULATED_SM=90"}
 
-WORDS = "(?<!a)sync|fence|barrier|wait|commit|arrive|acquire|release|wgmma_begin|show_lds"
+WORDS = "(?<![aA])sync|fence|barrier|wait|commit|arrive|acquire|release|wgmma_begin|show_lds"
 CALL = re.compile(rf"(\b\w*({WORDS})\w*|\.init|(?<![.\w])finish)(<.*>)?\(")
 STATEMENT = re.compile(r"(?!return\b)[\w:]+(template )?[\w:.\[\]()]*(<.*>)?\(.*\);")
 # Comments, definitions, names that only sound like barriers, and the calls that return a ring's
