@@ -9,25 +9,22 @@ namespace {
 template <typename T>
 class routing : public settings {
   public:
-    explicit routing(const ArgParser& flags, long_index_t tokens, long_index_t experts,
-                     long_index_t k)
-        : settings(flags), flags_(flags), tokens_(tokens), experts_(experts), k_(k),
+    routing(const settings& run, long_index_t tokens, long_index_t experts, long_index_t k)
+        : settings(run), tokens_(tokens), experts_(experts), k_(k),
           weights_("weights", tokens, k, k, offset_out), ids_("ids", tokens, k, k, offset_out),
           places_("places", tokens, k, k, offset_out) {}
 
-    bool choose() const {
+    bool choose(ck_tile::routing_scores scores, bool renormalize) const {
         const HostTensor<T> logits = random_rows<T>(tokens_, experts_, experts_, seed, true);
         const device_input<T> logits_device(logits, offset_in);
-        const bool is_softmax = flags_.get_choice("scores", {"softmax", "sigmoid"}) == "softmax";
         ck_tile::topk_args<T> args{{logits_device.data()},
                                    weights_.data(),
                                    ids_.data(),
                                    tokens_,
                                    experts_,
                                    k_,
-                                   is_softmax ? ck_tile::routing_scores::softmax
-                                              : ck_tile::routing_scores::sigmoid,
-                                   flags_.get_checked_int("renormalize", 0, 1) == 1};
+                                   scores,
+                                   renormalize};
         measure(*this, tokens_ * (1.0 * sizeof(T) * experts_ + 8.0 * k_),
                 [&](hipStream_t stream) { ck_tile::topk_softmax(args, stream); });
         std::puts("kernel: topk_softmax");
@@ -95,7 +92,6 @@ class routing : public settings {
     }
 
   private:
-    const ArgParser& flags_;
     long_index_t tokens_, experts_, k_;
     device_rows<float> weights_;
     device_rows<index_t> ids_, places_;
@@ -107,10 +103,16 @@ bool run_routing(const ArgParser& flags) {
                        experts = flags.get_checked_int("e", 1, 4096);
     const long_index_t k = flags.get_checked_int("k", 1, experts),
                        n = flags.get_checked_int("n", 0, 1 << 30);
+    const auto scores = flags.get_choice("scores", {"softmax", "sigmoid"}) == "softmax"
+                            ? ck_tile::routing_scores::softmax
+                            : ck_tile::routing_scores::sigmoid;
+    const bool renormalize = flags.get_checked_int("renormalize", 0, 1) == 1;
+    const settings common(flags);
     open_device("-t=" + flags.get_str("t") + " ",
                 tokens * (1.0 * sizeof(T) * (experts + (k + 1) * n) + 16.0 * k), 1);
-    const routing<T> run(flags, tokens, experts, k);
-    const bool valid = run.choose() && (n == 0 || (run.sort() && run.combine(n)));
+    const routing<T> run(common, tokens, experts, k);
+    const bool valid =
+        run.choose(scores, renormalize) && (n == 0 || (run.sort() && run.combine(n)));
     return run.report([&] { return valid; }) && valid;
 }
 

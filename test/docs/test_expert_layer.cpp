@@ -59,8 +59,9 @@ TEST_F(ExpertLayer, MatchesAPlainLoop) {
         const auto score = [&](index_t expert) {
             return type_convert<double>(scores(token, expert));
         };
-        std::sort(order.begin(), order.end(),
-                         [&](index_t a, index_t b) { return std::pair(-score(a), a) < std::pair(-score(b), b); });
+        std::sort(order.begin(), order.end(), [&](index_t a, index_t b) {
+            return std::pair(-score(a), a) < std::pair(-score(b), b);
+        });
         const double total = std::exp(score(order[0])) + std::exp(score(order[1]));
         for (const index_t expert : {order[0], order[1]}) {
             std::vector<double> inner(hidden);

@@ -42,7 +42,6 @@ class Refusals(Example):
 
     def test_flags_of_the_fused_operators(self) -> None:
         self.assert_refused(RMSNORM, "-group=128", "'-group=128': it needs -fquant")
-        self.assert_refused(GATED, "-n=8 -x_stride=15", "a row's length, which is 16")
         bad = {
             QUANTIZE: ("-fquant=0", "-group=24", "-prec_o=fp16"),
             GATED: ("-act=relu",),
@@ -70,6 +69,7 @@ class Results(Example):
         for program in PROGRAMS:
             self.assert_valid(program, "-m=7 -n=769 -stride=1600 -offset_out=3")
         self.assert_valid(SOFTMAX, "-m=9 -n=65 -x_stride=67 -y_stride=72")
+        self.assert_refused(GATED, "-n=8 -x_stride=15", "a row's length, which is 16")
 
     def test_residual_and_statistics(self) -> None:
         strides = "-x_stride=301 -y_stride=302 -xr_stride=303 -yr_stride=304"
