@@ -46,12 +46,9 @@ struct row_shape {
     template <typename T>
     CK_TILE_HOST row_matrix<T> resolved(const row_matrix<T>& x) const {
         const long_index_t stride = x.stride == -1 ? n : x.stride;
-        // The cap only keeps the product in range: a matrix that reaches it is too large anyway.
-        const auto dense =
-            static_cast<long_index_t>(clamp(1.0 * m * stride, -1.0, 2 * max_tensor_bytes));
         return {x.data, m > 1 ? stride : 0,
                 batch <= 1             ? 0
-                : x.batch_stride == -1 ? dense
+                : x.batch_stride == -1 ? dense_stride(m, stride)
                                        : x.batch_stride};
     }
     /// For an argument_checker.

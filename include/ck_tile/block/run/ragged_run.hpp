@@ -272,4 +272,11 @@ class ragged_run {
 template <typename T>
 using lds_run = ragged_run<T, index_t, address_space_enum::lds>;
 
+/// Returns data[i] of an array in global memory. Unlike a plain read, the checker always sees it.
+template <typename T>
+CK_TILE_DEVICE T load_element(const T* data, long_index_t i = 0,
+                              detail::call_site site = detail::here()) {
+    return ragged_run<const T>(data + i, 1).get(0, site);
+}
+
 } // namespace ck_tile

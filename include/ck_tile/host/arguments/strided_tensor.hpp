@@ -3,6 +3,7 @@
 
 #include "ck_tile/core/config.hpp"
 #include "ck_tile/core/numeric/integer.hpp"
+#include "ck_tile/core/numeric/math.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -86,5 +87,17 @@ class strided_tensor {
     std::size_t rank_ = 0;
     dimension dims_[max_operand_rank];
 };
+
+/// Describes `count` neighbouring elements.
+template <typename T>
+CK_TILE_HOST strided_tensor dense_tensor(const T* data, long_index_t count) {
+    return strided_tensor(data, {{count, 1}});
+}
+
+/// Returns count * stride: the stride of the next dimension of a dense tensor. The cap only keeps
+/// the product in range, since a tensor that reaches it is too large anyway.
+CK_TILE_HOST long_index_t dense_stride(long_index_t count, long_index_t stride) {
+    return static_cast<long_index_t>(clamp(1.0 * count * stride, -1.0, 2 * max_tensor_bytes));
+}
 
 } // namespace ck_tile

@@ -124,7 +124,7 @@ class attention_job {
     template <std::same_as<tensor_argument>... Others>
     CK_TILE_HOST void require_apart(const Others&... others) const {
         const auto list = [](const char* name, const auto* data, long_index_t count) {
-            return reads(name, strided_tensor(data, {{count, 1}})).optional();
+            return reads(name, dense_tensor(data, count)).optional();
         };
         const auto& scores = rules.scores;
         const strided_tensor slopes(scores.slopes,
@@ -143,7 +143,7 @@ class attention_job {
                        list("dropout.state", rules.dropout.state, 2), others...});
     }
     CK_TILE_HOST strided_tensor lse_memory() const {
-        return strided_tensor(rules.lse, {{rules.lse_count(), 1}});
+        return dense_tensor(rules.lse, rules.lse_count());
     }
 
   private:

@@ -29,9 +29,8 @@ CK_TILE_HOST global_matrix<T> checked_matrix(const char* name, const gemm_matrix
                                   : ".stride must be -1 or at least the number of columns");
     gemm_check.require(given.batch_stride >= -1 || !has_batches, name,
                        ".batch_stride must be at least -1");
-    // Dense batches of a single line are still one stride apart. The cap only keeps the product in
-    // range: a matrix that reaches it is too large anyway.
-    const double dense = min(1.0 * lines * max(given.stride, width), 2 * max_tensor_bytes);
+    // Dense batches of a single line are still one stride apart.
+    const long_index_t dense = dense_stride(lines, max(given.stride, width));
     // A stride that is never taken must not spoil the alignment.
     return {given.data,
             lines,
@@ -40,7 +39,7 @@ CK_TILE_HOST global_matrix<T> checked_matrix(const char* name, const gemm_matrix
             transposed,
             batch,
             !has_batches               ? 0
-            : given.batch_stride == -1 ? static_cast<long_index_t>(dense)
+            : given.batch_stride == -1 ? dense
                                        : given.batch_stride};
 }
 
@@ -126,16 +125,16 @@ class checked_gemm {
     /// Whatever is read beside A and B.
     CK_TILE_HOST void check_inputs(const Args& args) {
         const auto check_input = [&](const char* name, const auto* data, long_index_t count) {
-            check_read(reads(name, strided_tensor(data, {{count, 1}})).optional());
+            check_read(reads(name, dense_tensor(data, count)).optional());
         };
         if constexpr (requires { args.epilogue.inputs(gemm_sizes{}, check_input); }) {
             args.epilogue.inputs(gemm_sizes{batch_, m_, n_}, check_input);
         }
         if constexpr (Form::has_groups) {
-            check_read(reads("ends", strided_tensor(extras.groups.ends, {{batch_, 1}})));
+            check_read(reads("ends", dense_tensor(extras.groups.ends, batch_)));
         }
         if constexpr (Form::has_gather) {
-            check_read(reads("rows", strided_tensor(extras.gather.rows, {{m_, 1}})));
+            check_read(reads("rows", dense_tensor(extras.gather.rows, m_)));
         }
         if constexpr (Form::has_scales) {
             const gemm_scales& scales = args.options;

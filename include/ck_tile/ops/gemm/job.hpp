@@ -73,7 +73,7 @@ struct scale_array {
     }
     CK_TILE_DEVICE float get(index_t batch, index_t line, index_t block) const {
         const float* const own = of_batch(batch) + block * block_stride + line * line_stride;
-        return ragged_run<const float>(own, 1).get(0);
+        return load_element(own);
     }
 };
 

@@ -22,10 +22,6 @@ CK_TILE_HOST index_t checked_choices(const argument_checker& check, long_index_t
 CK_TILE_HOST void check_experts(const argument_checker& check, long_index_t experts) {
     check.require(0 <= experts && experts <= most_experts, "experts must be 0 to 4096");
 }
-template <typename T>
-CK_TILE_HOST strided_tensor dense(const T* data, long_index_t count) {
-    return strided_tensor(data, {{count, 1}});
-}
 
 } // namespace moe_impl
 
@@ -42,9 +38,9 @@ CK_TILE_HOST void topk_softmax(const topk_args<T>& args, hipStream_t stream = nu
     const index_t choices = checked_choices(check, args.tokens, args.k);
     const row_shape shape{args.tokens, args.experts};
     check.tensors({reads("logits", shape.tensor(args.logits)),
-                   reads("bias", dense(args.bias, args.experts)).optional(),
-                   writes("weights", dense(args.weights, choices)),
-                   writes("ids", dense(args.ids, choices))});
+                   reads("bias", dense_tensor(args.bias, args.experts)).optional(),
+                   writes("weights", dense_tensor(args.weights, choices)),
+                   writes("ids", dense_tensor(args.ids, choices))});
     const TopkKernel kernel{args.weights, args.ids, static_cast<index_t>(args.k), args.scores,
                             args.renormalize};
     launch_rows(stream, {shape}, kernel, args.logits, in_each_row(args.bias));
@@ -58,9 +54,10 @@ CK_TILE_HOST void moe_sort(const moe_sort_args& args, hipStream_t stream = nullp
     constexpr argument_checker check("moe_sort");
     check_experts(check, args.experts);
     const index_t choices = checked_choices(check, args.tokens, args.k);
-    check.tensors(
-        {reads("ids", dense(args.ids, choices)), writes("ends", dense(args.ends, args.experts)),
-         writes("rows", dense(args.rows, choices)), writes("places", dense(args.places, choices))});
+    check.tensors({reads("ids", dense_tensor(args.ids, choices)),
+                   writes("ends", dense_tensor(args.ends, args.experts)),
+                   writes("rows", dense_tensor(args.rows, choices)),
+                   writes("places", dense_tensor(args.places, choices))});
     const index_t stretch = integer_least_multiple(integer_divide_ceil(choices, Kernel::warps),
                                                    Kernel::lanes * Kernel::vector);
     launch_tiles<Kernel>(stream, args.experts + 1,
@@ -80,8 +77,8 @@ CK_TILE_HOST void moe_combine(const moe_combine_args<T>& args, hipStream_t strea
     const row_shape shape{args.tokens, args.n}, sorted{choices, args.n};
     shape.validate(check);
     check.tensors(
-        {reads("x", sorted.tensor(args.x)), reads("weights", dense(args.weights, choices)),
-         reads("places", dense(args.places, choices)), writes("y", shape.tensor(args.y))});
+        {reads("x", sorted.tensor(args.x)), reads("weights", dense_tensor(args.weights, choices)),
+         reads("places", dense_tensor(args.places, choices)), writes("y", shape.tensor(args.y))});
     const row_matrix<const T> x = sorted.resolved(args.x);
     constexpr index_t each = row_vector<T>::kAlignment;
     const row_launch launch{.shape = shape,

@@ -12,10 +12,7 @@ inline constexpr index_t wide = 8;
 
 /// Returns the stride of a dimension. -1 stands for `count` steps of the next one.
 CK_TILE_HOST long_index_t stride_of(long_index_t given, long_index_t count, long_index_t next) {
-    // The cap only keeps the product in range: a tensor that reaches it is too large anyway.
-    return given != -1
-               ? given
-               : static_cast<long_index_t>(clamp(1.0 * count * next, -1.0, 2 * max_tensor_bytes));
+    return given != -1 ? given : dense_stride(count, next);
 }
 
 /// Checks the sizes, and fills in the strides.
@@ -50,7 +47,7 @@ class checked_rope {
                         values = reads("v", resolve(args.v, args.kv_heads));
         keys.is_optional = values.is_optional = !has_cache;
         const auto per_token = [&](const std::int64_t* data, bool is_read) {
-            return strided_tensor(data, {{is_read ? args.tokens : 0, 1}});
+            return dense_tensor(data, is_read ? args.tokens : 0);
         };
         check.tensors(
             {writes("q", resolve(args.q, args.heads)).optional(), keys, values,

@@ -82,12 +82,12 @@ class row_checker : public argument_checker {
     /// One element for each row.
     template <typename T>
     CK_TILE_HOST strided_tensor per_row(const T* data) const {
-        return strided_tensor(data, {{m_, 1}});
+        return dense_tensor(data, m_);
     }
     /// One element for each column.
     template <typename T>
     CK_TILE_HOST strided_tensor per_column(const T* data) const {
-        return strided_tensor(data, {{n_, 1}});
+        return dense_tensor(data, n_);
     }
 
   private:

@@ -33,18 +33,15 @@ CK_TILE_HOST const char* launch_fused_norm(const char* name, const norm_args<T, 
     const row_matrix<const T> residual{a.residual, a.residual_stride, batches.residual_stride};
     const row_matrix<T> y{a.y, a.y_stride, batches.y_stride},
         sum{a.sum, a.sum_stride, batches.sum_stride};
-    const auto dense = [](const auto* data, long_index_t count) {
-        return strided_tensor(data, {{count, 1}});
-    };
     tensor_argument result = writes("y", shape.tensor(y)).in_place();
     result.is_optional = quantizes<Q>;
     check.tensors({reads("x", shape.tensor(x)).in_place(),
                    reads("residual", shape.tensor(residual)).optional().in_place(), result,
                    writes("sum", shape.tensor(sum)).optional().in_place(),
-                   reads("gamma", dense(a.gamma, a.n)).optional(),
-                   reads("beta", dense(a.beta, a.n)).optional(),
-                   writes("inv_std", dense(a.inv_std, shape.rows())).optional(),
-                   writes("mean", dense(a.mean, shape.rows())).optional(), out.smoothing(),
+                   reads("gamma", dense_tensor(a.gamma, a.n)).optional(),
+                   reads("beta", dense_tensor(a.beta, a.n)).optional(),
+                   writes("inv_std", dense_tensor(a.inv_std, shape.rows())).optional(),
+                   writes("mean", dense_tensor(a.mean, shape.rows())).optional(), out.smoothing(),
                    out.codes(), out.scales()});
     if (a.n == 0) {
         // The statistics of an empty row are 0 / 0, and all ones are a NaN.

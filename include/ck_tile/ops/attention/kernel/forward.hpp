@@ -122,7 +122,7 @@ struct forward_pass {
         if (rules.lse != nullptr || rules.sinks != nullptr) {
             auto lse = totals.log_sum_exp();
             if (rules.sinks != nullptr) {
-                const float sink = element_of(rules.sinks, to.head);
+                const float sink = load_element(rules.sinks, to.head);
                 tile_elementwise_inout([&](float& l, float& factor) { add_sink(sink, l, factor); },
                                        lse, totals.factors);
             }

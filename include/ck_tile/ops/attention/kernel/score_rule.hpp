@@ -54,7 +54,7 @@ struct score_rule {
         }
         if (slopes != nullptr) {
             pass([&](float score, attention_position at) CK_TILE_FORCE_INLINE {
-                const float slope = element_of(slopes, at.batch * slope_batch_stride + at.head);
+                const float slope = load_element(slopes, at.batch * slope_batch_stride + at.head);
                 return score -
                        slope * __builtin_fabsf(static_cast<float>(at.query + shift - at.key));
             });
@@ -63,7 +63,7 @@ struct score_rule {
             pass([&](float score, attention_position at) CK_TILE_FORCE_INLINE {
                 const T* const row = bias.data + at.batch * bias.batch_stride +
                                      at.head * bias.head_stride + at.query * bias.query_stride;
-                return score + type_convert<float>(element_of(row, at.key));
+                return score + type_convert<float>(load_element(row, at.key));
             });
         }
         if constexpr (has_functor) {
@@ -100,8 +100,8 @@ CK_TILE_DEVICE CK_TILE_FORCE_INLINE void drop_weights(attention_dropout dropout,
                                                       multi_index<2> origin, const Place& place) {
     if (dropout.rate > 0) {
         if (dropout.state != nullptr) {
-            dropout.seed += element_of(dropout.state, 0);
-            dropout.offset += element_of(dropout.state, 1);
+            dropout.seed += load_element(dropout.state, 0);
+            dropout.offset += load_element(dropout.state, 1);
         }
         mask_tile(weights, origin, 0.0F, [&](index_t row, index_t column) CK_TILE_FORCE_INLINE {
             return dropout.keeps(place(row, column));

@@ -8,12 +8,6 @@ namespace ck_tile::attention_impl {
 /// The longest sequence. Sums of positions and window sizes then fit an index_t.
 inline constexpr index_t max_length = 1 << 29;
 
-/// Reads element i of an array in global memory.
-template <typename T>
-CK_TILE_DEVICE T element_of(const T* data, long_index_t i) {
-    return ragged_run<const T>(data + i, 1).get(0);
-}
-
 struct row_range {
     index_t first, count;
 };
@@ -24,7 +18,7 @@ struct sequence_rows {
     index_t longest, rows;
 
     CK_TILE_DEVICE index_t start_of(index_t batch) const {
-        return clamp(element_of(starts, batch), 0, rows);
+        return clamp(load_element(starts, batch), 0, rows);
     }
     CK_TILE_DEVICE row_range of(index_t batch) const {
         row_range own{0, longest};
@@ -33,7 +27,7 @@ struct sequence_rows {
             own.count = clamp(start_of(batch + 1) - own.first, 0, longest);
         }
         if (counts != nullptr) {
-            own.count = clamp(element_of(counts, batch), 0, own.count);
+            own.count = clamp(load_element(counts, batch), 0, own.count);
         }
         return own;
     }

@@ -58,8 +58,7 @@ struct TopkKernel {
                 const float weight =
                     bias == nullptr
                         ? bit_cast<float>(static_cast<std::uint32_t>(last >> 32) & INT32_MAX)
-                        : score_of(
-                              type_convert<float>(ragged_run<const T>(logits + expert, 1).get(0)));
+                        : score_of(type_convert<float>(load_element(logits + expert)));
                 own_ids.set(choice, expert);
                 own_weights.set(choice, weight);
                 total += weight;

@@ -51,9 +51,9 @@ struct RopeKernel {
                       other = is_apart ? first + half : at + Width;
         const bool has_other = other < args.head_size;
         Floats x = load(source + at), y = load(source + (has_other ? other : at));
-        const std::int64_t position = turns ? element(args.positions + token) : 0;
+        const std::int64_t position = turns ? load_element(args.positions + token) : 0;
         const std::int64_t slot =
-            is_q || job.cache.slots == nullptr ? -1 : element(job.cache.slots + token);
+            is_q || job.cache.slots == nullptr ? -1 : load_element(job.cache.slots + token);
         if ((turns && (position < 0 || position >= args.table_rows)) ||
             slot >= job.cache.pages * job.cache.page_size) {
             stop_kernel("rope: a position must be a row of the table, and a slot must be below "
@@ -73,7 +73,7 @@ struct RopeKernel {
             KV* const row = to.data + page * to.page_stride +
                             (slot - page * page_size) * to.row_stride + head * to.head_stride;
             const float factor =
-                to.scale == nullptr ? 1 : 1 / element(to.scale + head * to.scale_stride);
+                to.scale == nullptr ? 1 : 1 / load_element(to.scale + head * to.scale_stride);
             store(row + at, x, factor);
             if (has_other) {
                 store(row + other, y, factor);
@@ -87,10 +87,6 @@ struct RopeKernel {
     template <typename U>
     CK_TILE_DEVICE static U* start_of(const token_heads<U>& x, long_index_t token, index_t head) {
         return x.data + token * x.token_stride + head * x.head_stride;
-    }
-    template <typename U>
-    CK_TILE_DEVICE static U element(const U* at) {
-        return ragged_run<const U>(at, 1).get(0);
     }
 
     /// Floats take two instructions for eight.

@@ -55,10 +55,10 @@ class checked_codes {
         return writes("codes", shape_.tensor(given_.codes));
     }
     CK_TILE_HOST tensor_argument scales() const {
-        return writes("scales", strided_tensor(given_.scales, {{shape_.rows() * groups(), 1}}));
+        return writes("scales", dense_tensor(given_.scales, shape_.rows() * groups()));
     }
     CK_TILE_HOST tensor_argument smoothing() const {
-        return reads("smoothing", strided_tensor(given_.smoothing, {{shape_.n, 1}})).optional();
+        return reads("smoothing", dense_tensor(given_.smoothing, shape_.n)).optional();
     }
 
     CK_TILE_HOST row_matrix<Q> matrix() const { return given_.codes; }

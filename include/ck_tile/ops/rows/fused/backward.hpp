@@ -41,10 +41,8 @@ struct NormBackwardKernel {
                                                         const T* dy, const W* gamma, T* dx) const {
         const auto inputs = row.load(x), gradients = row.load(dy);
         const auto weights = row.load(gamma, 1);
-        const auto of_row = [&](const float* all) {
-            return ragged_run<const float>(all + row.number(), 1).get(0);
-        };
-        const float centre = Centred ? of_row(mean) : 0, factor = of_row(inv_std);
+        const float centre = Centred ? load_element(mean, row.number()) : 0,
+                    factor = load_element(inv_std, row.number());
         const auto normalised = [&](const auto& at) CK_TILE_FORCE_INLINE {
             return map_elements([&](float value) { return (value - centre) * factor; }, inputs(at));
         };
@@ -100,16 +98,15 @@ CK_TILE_HOST void launch_norm_backward(const char* name, const norm_backward_arg
     check.require(Centred || (a.mean == nullptr && a.dbeta == nullptr),
                   "mean and dbeta must be null");
     const auto per_row = [&](const float* data, bool is_read) {
-        return strided_tensor(data, {{is_read && shape.n > 0 ? shape.rows() : 0, 1}});
+        return dense_tensor(data, is_read && shape.n > 0 ? shape.rows() : 0);
     };
-    const auto per_column = [&](const W* data) { return strided_tensor(data, {{shape.n, 1}}); };
     check.tensors(
         {reads("x", shape.tensor(a.x)).in_place(), reads("dy", shape.tensor(a.dy)).in_place(),
          reads("mean", per_row(a.mean, Centred)), reads("inv_std", per_row(a.inv_std, true)),
-         reads("gamma", per_column(a.gamma)).optional(),
+         reads("gamma", dense_tensor(a.gamma, shape.n)).optional(),
          writes("dx", shape.tensor(a.dx)).in_place(),
-         writes("dgamma", per_column(a.dgamma)).optional(),
-         writes("dbeta", per_column(a.dbeta)).optional(), writes(workspace)});
+         writes("dgamma", dense_tensor(a.dgamma, shape.n)).optional(),
+         writes("dbeta", dense_tensor(a.dbeta, shape.n)).optional(), writes(workspace)});
     check.require(
         (a.dgamma == nullptr && a.dbeta == nullptr) ||
             (workspace.bytes >= column_sums_bytes<Kernel>(shape) &&

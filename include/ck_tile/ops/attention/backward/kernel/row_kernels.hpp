@@ -185,7 +185,7 @@ struct SinkGradientKernel {
 
     CK_TILE_DEVICE void operator()(index_t head, const attention_rules<T, F>& rules,
                                    const query_slots& slots, float* d_sinks) const {
-        const float sink = element_of(rules.sinks, head);
+        const float sink = load_element(rules.sinks, head);
         float sum = 0;
         for (index_t batch = 0; batch < rules.batch && sink != -numeric<float>::infinity();
              ++batch) {
@@ -193,9 +193,9 @@ struct SinkGradientKernel {
             for (index_t query = get_thread_id(); query < rows.count; query += kBlockSize) {
                 const slot_row at = slots.place(rules, batch, head, rows, query);
                 const float lse =
-                    element_of(rules.lse, rules.lse_offset(batch, head) + rows.first + query);
+                    load_element(rules.lse, rules.lse_offset(batch, head) + rows.first + query);
                 sum += __builtin_expf(sink - lse) *
-                       element_of(slots.terms_of(at.slot, query_slots::deltas), at.row);
+                       load_element(slots.terms_of(at.slot, query_slots::deltas), at.row);
             }
         }
         sum = group_reduce(sum, 0.0F, ReduceOp::Add{}, kBlockSize);

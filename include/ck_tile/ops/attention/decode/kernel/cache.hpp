@@ -25,7 +25,7 @@ struct cache_reader {
         if (table == nullptr) {
             return k.batch.length > 1 ? sequence.batch : 0;
         }
-        return element_of(table, sequence.batch * table_stride + page_size.divide(key));
+        return load_element(table, sequence.batch * table_stride + page_size.divide(key));
     }
 
     /// A key whose page does not exist is nowhere.
@@ -49,8 +49,8 @@ struct cache_reader {
                                        index_t kv_head) {
         return sizeof(KV) > 1 || descale.data == nullptr
                    ? 1
-                   : element_of(descale.data,
-                                batch * descale.batch_stride + kv_head * descale.head_stride);
+                   : load_element(descale.data,
+                                  batch * descale.batch_stride + kv_head * descale.head_stride);
     }
 };
 

@@ -156,7 +156,7 @@ struct decode_pass {
             [&](index_t row, float lse, float& factor) CK_TILE_FORCE_INLINE {
                 if (rules.sinks != nullptr && nth.part == 0) {
                     const index_t head = sequence.head_of(kv_head, piece.row + row);
-                    add_sink(element_of(rules.sinks, head), lse, factor);
+                    add_sink(load_element(rules.sinks, head), lse, factor);
                 }
                 factor *= value_factor;
                 if (row < present && nth.parts > 1) {

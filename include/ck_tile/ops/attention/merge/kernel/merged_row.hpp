@@ -77,7 +77,7 @@ class merged_row {
             for (index_t i = 0; i < flight; ++i) {
                 const index_t part =
                     first + i * own_.ways < parts.count ? first + i * own_.ways : first;
-                lses[i] = element_of(parts.lses, part * parts.lse_stride);
+                lses[i] = load_element(parts.lses, part * parts.lse_stride);
                 values[i] = ragged_run<const P>(
                                 parts.values + own_.column + part * parts.value_stride, columns)
                                 .template load_aligned<columns>(0);

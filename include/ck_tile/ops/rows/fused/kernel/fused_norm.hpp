@@ -69,9 +69,8 @@ struct FusedNormKernel {
         };
         if constexpr (Centred) {
             const auto first = [&](const T* data) {
-                return data == nullptr || !row.exists()
-                           ? 0
-                           : type_convert<float>(ragged_run<const T>(data, 1).get(0));
+                return data == nullptr || !row.exists() ? 0
+                                                        : type_convert<float>(load_element(data));
             };
             pivot = joined<Real>(first(of.x), first(of.residual));
             rest = row.reduce(distances, ReduceOp::Add{}, Real{}) * static_cast<Real>(per_column);
