@@ -47,12 +47,6 @@ inline device_workspace rest_of_workspace(const job& j, std::size_t own_bytes) {
     return {static_cast<char*>(j.workspace) + own_bytes, j.workspace_bytes - own_bytes};
 }
 
-struct IsNumber {
-    CK_TILE_DEVICE bool operator()(long_index_t i, const bf16_t* y) const {
-        return !ck_tile::isnan(y[i]);
-    }
-};
-
 /// A dense tensor of (batch, row, head, column) on the device. With a `table` of (batch, page), it
 /// is (page, row, head, column) instead.
 template <typename T>

@@ -4,6 +4,7 @@
 #include "ck_tile/host/device_memory.hpp"
 #include "ck_tile/host/launch_tiles.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -12,21 +13,25 @@ namespace bench {
 
 using namespace ck_tile;
 
-/// Copy, add, transpose and gemm have three lengths, the row-wise operations two, and attention
-/// six.
+/// The file of each family of operations says what the shape, the order and the buffers hold.
 struct job {
     const char* op;
     const char* type;
     const void *a, *b;
-    void *y, *workspace;
+    void* y;
+    float* extra; ///< Random floats, for scales and statistics.
+    void* workspace;
     std::size_t workspace_bytes;
     index_t rank;
     long_index_t shape[8];
     index_t order[8];
-    index_t variant;    ///< Of a GEMM: one of gemm_variants, counted from 1, or 0 for the rule.
-    hipStream_t stream; ///< Only attention takes another than the default.
+    index_t variant; ///< Of a GEMM: one of gemm_variants, counted from 1, or 0 for the rule.
+    hipStream_t stream;
 
     bool is(std::string_view name) const { return name == op; }
+    bool is_one_of(std::initializer_list<std::string_view> names) const {
+        return std::find(names.begin(), names.end(), op) != names.end();
+    }
     bool is_fp8() const { return std::string_view(type) == "fp8"; }
     long_index_t count() const {
         long_index_t product = 1;
@@ -41,7 +46,7 @@ struct job {
 void run_attention(const job&, bool verifies);
 void run_attention_backward(const job&, bool verifies);
 void run_decode(const job&, bool verifies);
-void run_gemm(const job&, bool verifies);
+void run_fused_rows(const job&, bool verifies);
 void run_tutorial_gemm(const job&, bool verifies);
 void run_move(const job&, bool verifies);
 void run_permute(const job&, bool verifies);
@@ -50,9 +55,21 @@ void run_rows(const job&, bool verifies);
 // These need the job's other buffers, and not its workspace.
 std::size_t backward_workspace_bytes(const job&);
 std::size_t decode_workspace_bytes(const job&);
+std::size_t fused_rows_workspace_bytes(const job&);
 
-/// One line for each of gemm_variants: its name, a tab, and 1 if the rule chose it or else 0.
-std::string list_gemm_variants(const job&);
+/// What is asked of a GEMM. All but `launch` and `verify` have an answer, and need no workspace.
+enum class gemm_request {
+    launch,
+    verify,
+    workspace_bytes, ///< The most that any of gemm_variants takes.
+    /// One line for each of them: its name, a tab, and 1 if the rule chose it or else 0.
+    variants,
+};
+// Each kind has a file of its own, so that they compile side by side.
+std::string plain_gemm(const job&, gemm_request);
+std::string scaled_gemm(const job&, gemm_request);
+std::string int4_gemm(const job&, gemm_request);
+std::string grouped_gemm(const job&, gemm_request);
 
 /// Calls Body{}(i, args...) for each i below `count`, one thread each.
 template <typename Body>
@@ -68,6 +85,33 @@ struct EachIndex {
 template <typename Body, typename... Args>
 void for_each_index(long_index_t count, Args... args) {
     launch_tiles<EachIndex<Body>>(nullptr, integer_divide_ceil(count, 256), count, args...);
+}
+
+struct IsNumber {
+    template <typename T>
+    CK_TILE_DEVICE bool operator()(long_index_t i, const T* y) const {
+        return !ck_tile::isnan(y[i]);
+    }
+};
+
+/// Throws unless the result `is_right`.
+inline void require_right(bool is_right) {
+    if (!is_right) {
+        throw std::runtime_error("the result is wrong");
+    }
+}
+
+/// Returns a dense tensor in device memory, on the host.
+template <typename T>
+HostTensor<T> fetch(const T* data, const std::vector<long_index_t>& lengths) {
+    HostTensor<T> tensor(lengths);
+    HIP_CHECK_ERROR(
+        hipMemcpy(tensor.data(), data, tensor.size() * sizeof(T), hipMemcpyDeviceToHost));
+    return tensor;
+}
+template <typename T>
+HostTensor<float> fetch_floats(const T* data, const std::vector<long_index_t>& lengths) {
+    return fetch(data, lengths).template CopyAsType<float>();
 }
 
 template <typename IsRight>
@@ -93,9 +137,7 @@ void checked(bool verifies, Launch launch, T* y, long_index_t count, Args... arg
     wrong.SetZero();
     for_each_index<FlagWrong<IsRight>>(count, static_cast<int*>(wrong.GetDeviceBuffer()), y,
                                        args...);
-    if (wrong.ToHost<int>()(0) != 0) {
-        throw std::runtime_error("the result is wrong");
-    }
+    require_right(wrong.ToHost<int>()(0) == 0);
 }
 
 /// Compares with plain index arithmetic, bit for bit.

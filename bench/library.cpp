@@ -24,15 +24,31 @@ struct PlainCopy {
     }
 };
 
+std::string ask_gemm(const job& j, gemm_request request) {
+    return (j.is("scaled_gemm")    ? scaled_gemm
+            : j.is("int4_gemm")    ? int4_gemm
+            : j.is("grouped_gemm") ? grouped_gemm
+                                   : plain_gemm)(j, request);
+}
+
+bool is_gemm(const job& j) {
+    return j.is_one_of({"gemm", "scaled_gemm", "int4_gemm", "grouped_gemm"});
+}
+
 void run(const job& j, bool verifies) {
-    (j.is("gemm")            ? run_gemm
-     : j.is("tutorial_gemm") ? run_tutorial_gemm
-     : j.is("permute")       ? run_permute
-     : j.is("attention_bwd") ? run_attention_backward
-     : j.is("decode")        ? run_decode
-     : j.rank == 6           ? run_attention
-     : j.rank == 2           ? run_rows
-                             : run_move)(j, verifies);
+    if (is_gemm(j)) {
+        ask_gemm(j, verifies ? gemm_request::verify : gemm_request::launch);
+        return;
+    }
+    (j.is("tutorial_gemm")                              ? run_tutorial_gemm
+     : j.is("permute")                                  ? run_permute
+     : j.is("attention_bwd")                            ? run_attention_backward
+     : j.is("decode")                                   ? run_decode
+     : j.is_one_of({"attention", "tutorial_attention"}) ? run_attention
+     : j.is_one_of({"copy", "add", "transpose"})        ? run_move
+     : j.is_one_of({"bias", "rowsum", "softmax", "layernorm", "rmsnorm"})
+         ? run_rows
+         : run_fused_rows)(j, verifies);
 }
 
 template <typename F>
@@ -60,7 +76,7 @@ const char* device_name(char* name, std::size_t size) {
 }
 
 const char* list_variants(const job* j, char* text, std::size_t size) {
-    return guarded([&] { list_gemm_variants(*j).copy(text, size - 1); });
+    return guarded([&] { ask_gemm(*j, gemm_request::variants).copy(text, size - 1); });
 }
 
 const char* allocate_random(void** data, std::size_t bytes, const char* type, std::uint64_t seed) {
@@ -98,10 +114,12 @@ const char* runtime_copy(void* to, const void* from, std::size_t bytes) {
 /// Sets the job's workspace_bytes, if it depends on the device.
 const char* size_workspace(job* j) {
     return guarded([&] {
-        if (j->is("attention_bwd") || j->is("decode")) {
-            j->workspace_bytes =
-                (j->is("decode") ? decode_workspace_bytes : backward_workspace_bytes)(*j);
-        }
+        j->workspace_bytes = is_gemm(*j) ? std::stoull(ask_gemm(*j, gemm_request::workspace_bytes))
+                             : j->is("attention_bwd") ? backward_workspace_bytes(*j)
+                             : j->is("decode")        ? decode_workspace_bytes(*j)
+                             : j->is_one_of({"layernorm_bwd", "rmsnorm_bwd"})
+                                 ? fused_rows_workspace_bytes(*j)
+                                 : j->workspace_bytes;
     });
 }
 

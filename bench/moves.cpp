@@ -22,16 +22,16 @@ void run_move(const job& j, bool verifies) {
         with_floats(j, [&](const auto* a, auto* y) {
             const auto* b = static_cast<decltype(a)>(j.b);
             checked<IsSum>(
-                verifies, [&] { example::add(a, b, y, j.count(), nullptr); }, y, j.count(), a, b);
+                verifies, [&] { example::add(a, b, y, j.count(), j.stream); }, y, j.count(), a, b);
         });
         return;
     }
     with_bits(j, [&](const auto* a, auto* y) {
         const auto launch = [&] {
             if (j.is("copy")) {
-                example::copy(a, y, j.shape[0] * j.shape[1], j.shape[2], -1, nullptr);
+                example::copy(a, y, j.shape[0] * j.shape[1], j.shape[2], -1, j.stream);
             } else {
-                batched_transpose(a, y, j.shape[0], j.shape[1], j.shape[2]);
+                batched_transpose(a, y, j.shape[0], j.shape[1], j.shape[2], j.stream);
             }
         };
         checked<IsPermuted>(verifies, launch, y, j.count(), j);

@@ -17,21 +17,6 @@
 namespace bench {
 namespace {
 
-struct IsWritten {
-    template <typename T>
-    CK_TILE_DEVICE bool operator()(long_index_t i, const T* y) const {
-        return !ck_tile::isnan(y[i]);
-    }
-};
-
-template <typename T>
-HostTensor<float> fetch(const T* data, std::vector<long_index_t> lengths) {
-    HostTensor<T> tensor(lengths);
-    HIP_CHECK_ERROR(
-        hipMemcpy(tensor.data(), data, tensor.size() * sizeof(T), hipMemcpyDeviceToHost));
-    return tensor.template CopyAsType<float>();
-}
-
 /// Against the CPU's references.
 bool is_right(const job& j, const HostTensor<float>& x, const HostTensor<float>& gamma,
               const HostTensor<float>& beta, const HostTensor<float>& y) {
@@ -63,22 +48,24 @@ void run_rows(const job& j, bool verifies) {
         const device_workspace workspace{j.workspace, j.workspace_bytes};
         const auto launch = [&] {
             if (j.is("rowsum")) {
-                reduce_rows(x, y, m, n, n, ReduceOp::Add{}, nullptr, workspace);
+                reduce_rows(x, y, m, n, n, ReduceOp::Add{}, j.stream, workspace);
             } else if (j.is("bias")) {
-                elementwise(element_wise::Add{}, {m, n}, y, make_tuple(x, strided(gamma, {0, 1})));
+                elementwise(element_wise::Add{}, {m, n}, y, make_tuple(x, strided(gamma, {0, 1})),
+                            j.stream);
             } else if (j.is("softmax")) {
-                softmax(x, y, m, n, n, n, nullptr, workspace);
+                softmax(x, y, m, n, n, n, j.stream, workspace);
             } else if (j.is("layernorm")) {
-                layernorm(norm_args<T>{x, y, m, n, gamma, gamma + n}, nullptr, workspace);
+                layernorm(norm_args<T>{x, y, m, n, gamma, gamma + n}, j.stream, workspace);
             } else {
-                rmsnorm(norm_args<T>{x, y, m, n, gamma}, nullptr, workspace);
+                rmsnorm(norm_args<T>{x, y, m, n, gamma}, j.stream, workspace);
             }
         };
-        checked<IsWritten>(verifies, launch, y, m * width);
+        checked<IsNumber>(verifies, launch, y, m * width);
         for (const long_index_t row : {long_index_t{0}, m / 2, m - 1}) {
-            if (verifies && !is_right(j, fetch(x + row * n, {1, n}), fetch(gamma, {n}),
-                                      fetch(gamma + n, {n}), fetch(y + row * width, {1, width}))) {
-                throw std::runtime_error("the result is wrong");
+            if (verifies) {
+                require_right(is_right(j, fetch_floats(x + row * n, {1, n}),
+                                       fetch_floats(gamma, {n}), fetch_floats(gamma + n, {n}),
+                                       fetch_floats(y + row * width, {1, width})));
             }
         }
     });

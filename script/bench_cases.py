@@ -1,85 +1,145 @@
-"""The cases that script/bench times: listed, given by the user, or drawn at random."""
+"""The families of cases that script/bench times. The files of bench/ describe their buffers."""
 
 import csv
 import math
-import random
-import re
 import sys
-from dataclasses import dataclass
 from pathlib import Path
 
-ROW_OPS = ("bias", "rowsum", "softmax", "layernorm", "rmsnorm")
-GEMM_OPS = ("gemm", "tutorial_gemm")
+from bench_case import NUMBER, TYPE_BYTES, Case
+
+MOVE_OPS = ("copy", "add", "transpose", "permute")
+PLAIN_ROW_OPS = ("bias", "rowsum", "softmax", "layernorm", "rmsnorm")
+FUSED_ROW_OPS = (
+    "quantize",
+    "add_rmsnorm_quant",
+    "silu_and_mul",
+    "topk_softmax",
+    "layernorm_bwd",
+    "rmsnorm_bwd",
+    "softmax_bwd",
+)
+ROW_OPS = (*PLAIN_ROW_OPS, *FUSED_ROW_OPS)
+GEMM_OPS = ("gemm", "scaled_gemm", "int4_gemm", "grouped_gemm", "tutorial_gemm")
 ATTENTION_OPS = ("attention", "attention_bwd", "decode", "tutorial_attention")
-OPS = ("copy", "add", "transpose", "permute", *ROW_OPS, *GEMM_OPS, *ATTENTION_OPS)
-# Their rates are in TFLOP/s, and they have no ceiling.
-ARITHMETIC_OPS = (*GEMM_OPS, "attention", "attention_bwd", "tutorial_attention")
-TYPE_BYTES = {"fp16": 2, "bf16": 2, "fp32": 4, "int8": 1}
-WORKSPACE_BYTES = 48 << 10
-SWEEP_CASES = 30
-SWEEP_BYTES = 256 << 20
-# An attention is small if an H100 at its best would take less than 150 microseconds. Its copies are
-# then twice the largest last-level cache, which is an MI300's.
-SMALL_TFLOP, SMALL_BYTES = 0.1, 450e6
-COPIES_BYTES, MOST_COPIES = 512 << 20, 128
+OPS = (*MOVE_OPS, *ROW_OPS, *GEMM_OPS, *ATTENTION_OPS)
+# With at most so many rows in the mean, a grouped GEMM's rate is that of reading its weights.
+FEW_ROWS_OF_GROUP = 64
 
 
-@dataclass
-class Case:
-    op: str
-    case: str
-    min_of_ceiling: float = 0
-    min_of_peer: float = 0
+def numbers(text: str, separator: str = "x") -> tuple[int, ...]:
+    return tuple(map(int, text.split(separator)))
 
-    def __post_init__(self) -> None:
-        if self.op in GEMM_OPS:
-            self._parse_gemm()
-        elif self.op in ATTENTION_OPS:
-            self._parse_attention()
-        else:
-            self._parse()
-        if max(self.buffer_bytes[:3]) > 1 << 40:
-            sys.exit(f"bench: '{self.case}' is past the limit of 1 TiB a tensor")
 
-    def _parse_gemm(self) -> None:
-        """The order says which of A and B are column-major. C is bf16."""
-        match = re.fullmatch(r"(bf16|fp8) ([1-9]\d*(?:x[1-9]\d*){2})(?: ([RC]{2}))?", self.case)
-        if not match:
-            sys.exit(
-                f"bench: '{self.case}' is not a case of gemm, such as 'bf16 99x128x64' (MxNxK) or, "
-                "with the layouts of A and B, 'fp8 99x128x64 RC'"
+class MoveCase(Case):
+    def parse(self) -> None:
+        types = "fp16|bf16|fp32" if self.op == "add" else "fp16|bf16|fp32|int8"
+        if self.op == "permute":
+            found = self.match(
+                rf"({types}) ([1-9]\d*(?:x[1-9]\d*){{0,7}}) (\d(?:-\d)*)", "'fp16 64x99x128 2-0-1'"
             )
-        self.type: str = match[1]
-        self.shape = m, n, k = tuple(map(int, match[2].split("x")))
-        self.order = tuple(int(layout == "C") for layout in match[3] or "RC")
-        if self.op == "tutorial_gemm" and (self.type, self.order) != ("bf16", (0, 1)):
-            sys.exit("bench: the tutorial's GEMM takes only bf16, in the layouts RC")
-        size = 1 if self.type == "fp8" else 2
-        # The workspace has room for copies of both operands, and for split-K.
-        workspace = (m + n) * (k + 128) * size + (64 << 20)
-        self.buffer_bytes = (m * k * size, n * k * size, m * n * 2, workspace)
+            self.shape, self.order = numbers(found[2]), numbers(found[3], "-")
+        else:
+            found = self.match(rf"({types}) ([1-9]\d*(?:x[1-9]\d*){{1,2}})", "'fp16 16x4095x4097'")
+            self.shape = (1, *numbers(found[2]))[-3:]
+            self.order = (0, 2, 1) if self.op == "transpose" else (0, 1, 2)
+        if sorted(self.order) != list(range(len(self.shape))):
+            sys.exit(f"bench: the order of '{self.text}' must name each dimension once")
+        self.type = found[1]
+        size = math.prod(self.shape) * TYPE_BYTES[self.type]
+        self.tensor_bytes = (size, size if self.op == "add" else 16, size)
+        self.moved_bytes = (3 if self.op == "add" else 2) * size
 
-    def _parse_attention(self) -> None:
-        """bench/attention.hpp says what the shape and the buffers hold."""
-        n = r"([1-9]\d*)"
+
+class RowCase(Case):
+    def parse(self) -> None:
+        types = "fp16|bf16|fp32" if self.op in PLAIN_ROW_OPS else "bf16"
+        choices, more = (f" k{NUMBER}", " k8") if self.op == "topk_softmax" else ("", "")
+        found = self.match(rf"({types}) {NUMBER}x{NUMBER}{choices}", f"'bf16 32768x1000{more}'")
+        self.type, self.shape = found[1], tuple(map(int, found.groups()[1:]))
+        m, n, *k = self.shape
+        row = n * TYPE_BYTES[self.type]
+        matrix = m * row
+        # The bytes of the input matrices, of gamma and beta, and of the outputs.
+        inputs, columns, outputs = {
+            "bias": (matrix, row, matrix),
+            "rowsum": (matrix, 0, matrix // n),
+            "softmax": (matrix, 0, matrix),
+            "layernorm": (matrix, 2 * row, matrix),
+            "rmsnorm": (matrix, row, matrix),
+            "quantize": (matrix, 0, m * n),
+            "add_rmsnorm_quant": (2 * matrix, row, matrix + m * n),
+            "silu_and_mul": (2 * matrix, 0, matrix),
+            "topk_softmax": (matrix, 0, 8 * m * sum(k)),
+            "layernorm_bwd": (2 * matrix, row, matrix + 2 * row),
+            "rmsnorm_bwd": (2 * matrix, row, matrix + row),
+            "softmax_bwd": (2 * matrix, 0, matrix),
+        }[self.op]
+        self.tensor_bytes, self.extra_bytes = (inputs, 2 * row, outputs), 8 * m
+        self.moved_bytes = inputs + columns + outputs
+
+
+class GemmCase(Case):
+    """The shape is m, n, k, the batch or the groups, and the group size of int4 weights. The order
+    says which of A and B are column-major, and whether the scales go by blocks. C is bf16."""
+
+    def parse(self) -> None:
+        sizes = rf"(?P<m>[1-9]\d*)x{NUMBER}x{NUMBER}"
+        pattern, example = {
+            "gemm": (
+                rf"(bf16|fp8) (?:(?P<batch>[1-9]\d*)x)?{sizes}(?: (?P<layouts>[RC]{{2}}))?",
+                "'bf16 99x128x64' (MxNxK) or, with a batch and the layouts of A and B, "
+                "'fp8 8x99x128x64 RC'",
+            ),
+            "scaled_gemm": (
+                rf"(fp8|int8) {sizes} (?:rowwise|(?P<blocks>blockwise))",
+                "'int8 99x128x64 rowwise' (MxNxK) or 'fp8 99x128x256 blockwise'",
+            ),
+            "int4_gemm": (rf"(bf16) {sizes} g(?P<group>[1-9]\d*)", "'bf16 9x256x512 g128' (MxNxK)"),
+            "grouped_gemm": (
+                rf"(bf16) g(?P<batch>[1-9]\d*) {sizes}",
+                "'bf16 g8 999x256x512' (groups, then the total M x N x K)",
+            ),
+            "tutorial_gemm": (rf"(bf16) {sizes}", "'bf16 99x128x64' (MxNxK)"),
+        }[self.op]
+        found = self.match(pattern, example)
+        fields, first = found.groupdict(), found.re.groupindex["m"]
+        m, n, k = map(int, found.group(first, first + 1, first + 2))
+        batch, group = int(fields.get("batch") or 1), int(fields.get("group") or 0)
+        self.type, self.shape = found[1], (m, n, k, batch, group)
+        layouts = fields.get("layouts") or "RC"
+        self.order = (*(int(layout == "C") for layout in layouts), int(bool(fields.get("blocks"))))
+
+        size, rows = TYPE_BYTES[self.type], m if self.op == "grouped_gemm" else batch * m
+        weights = batch * n * k * size
+        if self.op == "int4_gemm":
+            self.verifying_prepares, self.moved_bytes = True, n * k // 2
+            words = 16 * math.ceil(k / 128) + math.ceil(k / group)
+            weights = 128 + 4 * 128 * math.ceil(n / 128) * words
+        elif self.op == "grouped_gemm" and m <= FEW_ROWS_OF_GROUP * batch:
+            self.moved_bytes = weights
+        self.tensor_bytes = (rows * k * size, weights, rows * n * 2)
+        self.extra_bytes = 4 * (batch + (m + n + 4) * math.ceil(k / 128))
+        self.tflop = 2 * rows * n * k / 1e12
+
+
+class AttentionCase(Case):
+    verifying_prepares = True
+
+    def parse(self) -> None:
+        n = NUMBER
         pattern = rf"(bf16) b{n} h{n}/{n} s{n} d{n}( causal)?"
         example = "bf16 b2 h32/8 s1000 d128 causal"
         if self.op == "decode":
             pattern = rf"(bf16|fp8) b{n} h{n}/{n} kv{n} d{n} page{n}"
             example = "fp8 b2 h32/8 kv1000 d128 page16"
-        match = re.fullmatch(pattern, self.case)
-        if not match:
-            sys.exit(
-                f"bench: '{self.case}' is not a case of {self.op}, such as '{example}' "
-                "(batch, heads/KV heads, length, head size)"
-            )
-        self.type, self.is_causal = match[1], match[7] == " causal"
-        batch, heads, kv_heads, length, size = map(int, match.groups()[1:6])
-        last = int(match[7] if self.op == "decode" else self.is_causal)
-        self.shape, self.order = (batch, heads, kv_heads, length, size, last), ()
+        found = self.match(pattern, f"'{example}' (batch, heads/KV heads, length, head size)")
+        self.type, is_causal = found[1], found[7] == " causal"
+        batch, heads, kv_heads, length, size = map(int, found.groups()[1:6])
+        last = int(found[7] if self.op == "decode" else is_causal)
+        self.shape = (batch, heads, kv_heads, length, size, last)
         if heads % kv_heads:
-            sys.exit(f"bench: the KV heads of '{self.case}' must divide its heads")
-        if self.op == "tutorial_attention" and (size, self.is_causal) != (128, True):
+            sys.exit(f"bench: the KV heads of '{self.text}' must divide its heads")
+        if self.op == "tutorial_attention" and (size, is_causal) != (128, True):
             sys.exit("bench: the tutorial's attention is causal, with a head size of 128")
         if self.op in ("attention_bwd", "decode") and size > 128:
             sys.exit(f"bench: {self.op} is built for head sizes up to 128")
@@ -88,130 +148,31 @@ class Case:
             (1, last * math.ceil(length / last)) if self.op == "decode" else (length, length)
         )
         q = 2 * batch * queries * heads * size
-        kv = (2 if self.type == "fp8" else 4) * batch * keys * kv_heads * size
-        tensors = (2 * q, kv, q + kv) if self.op == "attention_bwd" else (q, kv, q)
-        self.buffer_bytes = (*tensors, WORKSPACE_BYTES)
-
-    def _parse(self) -> None:
-        example, pattern = "fp16 16x4095x4097", r"(x[1-9]\d*){1,2}"
-        if self.op == "permute":
-            example, pattern = "fp16 64x99x128 2-0-1", r"(x[1-9]\d*){0,7} \d(-\d)*"
-        elif self.op in ROW_OPS:
-            example, pattern = "bf16 32768x4099", r"x[1-9]\d*"
-        if not re.fullmatch(rf"({'|'.join(TYPE_BYTES)}) [1-9]\d*{pattern}", self.case):
-            sys.exit(f"bench: '{self.case}' is not a case of {self.op}, such as '{example}'")
-        self.type, sizes, *order = self.case.split()
-        if self.type == "int8" and self.op in ("add", *ROW_OPS):
-            sys.exit(f"bench: {self.op} takes fp16, bf16 or fp32, not int8")
-
-        self.shape = tuple(map(int, sizes.split("x")))
-        self.order = tuple(map(int, order[0].split("-"))) if order else (0, 1)
-        if self.op in ("copy", "add", "transpose"):
-            self.shape = (1, *self.shape)[-3:]
-            self.order = (0, 2, 1) if self.op == "transpose" else (0, 1, 2)
-        if sorted(self.order) != list(range(len(self.shape))):
-            sys.exit(f"bench: the order of '{self.case}' must name each dimension once")
-        self.tensor_bytes = math.prod(self.shape) * TYPE_BYTES[self.type]
-        # The second input also holds gamma and beta.
-        second = self.tensor_bytes * (2 if self.op in ROW_OPS and self.shape[0] == 1 else 1)
-        self.buffer_bytes = (self.tensor_bytes, second, self.tensor_bytes, WORKSPACE_BYTES)
-
-    @property
-    def tensor_types(self) -> tuple[str, ...]:
-        return ("bf16", self.type, "bf16") if self.op == "decode" else (self.type,) * 3
-
-    @property
-    def copies(self) -> int:
-        """A small attention is timed as a graph over so many copies of its buffers."""
-        size = sum(self.buffer_bytes[:3])
-        if self.op not in ATTENTION_OPS or size > SMALL_BYTES or self._tflop() > SMALL_TFLOP:
-            return 1
-        return min(math.ceil(COPIES_BYTES / size), MOST_COPIES)
-
-    @property
-    def work(self) -> float:
-        """Of all copies. TFLOP, or GB with each input read once and each output written once."""
-        each = self._tflop() if self.op in ARITHMETIC_OPS else self._moved_bytes() / 1e9
-        return each * self.copies
-
-    def _tflop(self) -> float:
-        if self.op in GEMM_OPS:
-            return 2 * math.prod(self.shape) / 1e12
-        batch, heads, _, length, size, _ = self.shape
-        scores = length * (1 if self.op == "decode" else length) / (2 if self.is_causal else 1)
-        return (10 if self.op == "attention_bwd" else 4) * batch * heads * scores * size / 1e12
-
-    def _moved_bytes(self) -> int:
-        if self.op == "decode":  # Only the keys and values count.
-            batch, _, kv_heads, length, size, _ = self.shape
-            return (2 if self.type == "fp8" else 4) * batch * length * kv_heads * size
-        if self.op == "rowsum":
-            return self.tensor_bytes + self.tensor_bytes // self.shape[1]
-        columns = (
-            {"layernorm": 2, "rmsnorm": 1, "bias": 1}.get(self.op, 0)
-            * self.tensor_bytes
-            // self.shape[0]
+        kv = 2 * TYPE_BYTES[self.type] * batch * keys * kv_heads * size
+        self.tensor_bytes = (2 * q, kv, q + kv) if self.op == "attention_bwd" else (q, kv, q)
+        scores = queries * length / (2 if is_causal else 1)
+        self.tflop = (
+            (10 if self.op == "attention_bwd" else 4) * batch * heads * scores * size / 1e12
         )
-        return (3 if self.op == "add" else 2) * self.tensor_bytes + columns
+        if self.op == "decode":  # Only the keys and values count.
+            self.moved_bytes = kv // keys * length
+
+    @property
+    def tensor_types(self) -> tuple[str, str, str]:
+        return "bf16", self.type, "bf16"
+
+
+def make_case(op: str, text: str, *targets: float) -> Case:
+    families = {
+        MOVE_OPS: MoveCase,
+        ROW_OPS: RowCase,
+        GEMM_OPS: GemmCase,
+        ATTENTION_OPS: AttentionCase,
+    }
+    return next(family for ops, family in families.items() if op in ops)(op, text, *targets)
 
 
 def listed_cases(path: Path) -> list[Case]:
     with path.open() as file:
         _, *rows = csv.reader(file)
-    return [Case(op, case, *(float(x or 0) for x in shares)) for op, case, *shares in rows]
-
-
-def variant_cases() -> list[Case]:
-    """GEMMs from a few rows to many, on which each of the tiles should win somewhere."""
-    draw = random.Random("variants")
-    cases = []
-    for i in range(SWEEP_CASES):
-        m = round(2 ** draw.uniform(0, 14))
-        n, k = (16 * round(2 ** draw.uniform(4, 10)) for _ in "nk")
-        cases.append(Case("gemm", f"{'fp8' if i % 5 == 4 else 'bf16'} {m}x{n}x{k}"))
-    return cases
-
-
-def random_attention(op: str, draw: random.Random) -> Case:
-    """The length is log-uniform from 64 to 16384, and the batch makes up 2048 to 32768 tokens.
-    A decode has twice the batch and four times the length."""
-    sizes = {"attention": (64, 64, 72, 80, 96, 128, 128, 128, 192, 256), "attention_bwd": (64, 128)}
-    size = draw.choice(sizes.get(op, (128,)))
-    heads = draw.choice([count for count in (8, 12, 16, 24, 32, 40, 64) if count * size <= 5120])
-    group = draw.choice([count for count in (1, 1, 1, 2, 4, 8) if heads % count == 0])
-    length = round(2 ** draw.uniform(6, 14))
-    batch = max(round(2 ** draw.uniform(11, 15) / length), 1)
-    if op == "decode":
-        return Case(
-            op, f"bf16 b{2 * batch} h{heads}/{heads // group} kv{4 * length} d{size} page16"
-        )
-    mask = " causal" if op == "tutorial_attention" or draw.random() < 0.5 else ""
-    return Case(op, f"bf16 b{batch} h{heads}/{heads // group} s{length} d{size}{mask}")
-
-
-def random_cases(op: str) -> list[Case]:
-    """Just over 256 MiB each. Lengths are log-uniform: rows from 1 to 2^22, and for a permutation
-    of rank 3 to 6, shares of the size. A GEMM's are multiples of 8 from 256 to 16384."""
-    draw = random.Random(op)
-    if op in ATTENTION_OPS:
-        return [random_attention(op, draw) for _ in range(SWEEP_CASES)]
-    if op in GEMM_OPS:
-        sizes = ([8 * round(2 ** draw.uniform(5, 11)) for _ in "mnk"] for _ in range(SWEEP_CASES))
-        return [Case(op, f"bf16 {m}x{n}x{k}") for m, n, k in sizes]
-    cases = []
-    for _ in range(SWEEP_CASES):
-        type_name = draw.choice(("fp16", "bf16", "fp32"))
-        count = SWEEP_BYTES // TYPE_BYTES[type_name]
-        if op in ROW_OPS:
-            lengths = [int(2 ** draw.uniform(0, 22))]
-        else:
-            weights = [
-                draw.uniform(0.2, 1) for _ in range(draw.randint(3, 6) if op == "permute" else 3)
-            ]
-            lengths = [round(count ** (weight / sum(weights))) for weight in weights[1:]]
-        lengths.insert(0, count // math.prod(lengths) + 1)
-        case = f"{type_name} {'x'.join(map(str, lengths))}"
-        if op == "permute":
-            case += " " + "-".join(map(str, draw.sample(range(len(lengths)), len(lengths))))
-        cases.append(Case(op, case))
-    return cases
+    return [make_case(op, text, *(float(x or 0) for x in shares)) for op, text, *shares in rows]

@@ -20,6 +20,7 @@ class Job(ctypes.Structure):
         ("a", ctypes.c_void_p),
         ("b", ctypes.c_void_p),
         ("y", ctypes.c_void_p),
+        ("extra", ctypes.c_void_p),
         ("workspace", ctypes.c_void_p),
         ("workspace_bytes", ctypes.c_size_t),
         ("rank", ctypes.c_int32),
@@ -65,17 +66,17 @@ class Device:
 
     def variants(self, job: Job) -> dict[str, bool]:
         """The names of a GEMM's kernels, and whether the rule chose each."""
-        text = ctypes.create_string_buffer(4096)
+        text = ctypes.create_string_buffer(1 << 14)
         self.call("list_variants", ctypes.byref(job), text, len(text))
         fields = (line.split("\t") for line in text.value.decode().splitlines())
         return {name: chosen == "1" for name, chosen in fields}
 
     @contextmanager
-    def random_buffer(self, size: int, kind: str, seed: int) -> Iterator[ctypes.c_void_p]:
+    def random_buffer(self, size: int, kind: str, seed: int) -> Iterator[int]:
         data = ctypes.c_void_p()
         self.call("allocate_random", ctypes.byref(data), size, kind.encode(), seed)
         try:
-            yield data
+            yield data.value or 0
         finally:
             self.call("release", data)
 

@@ -3,13 +3,14 @@
 import math
 import sys
 from collections.abc import Callable
+from functools import partial
 
 import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
-from bench_cases import Case
+from bench_case import Case
 from bench_device import Job, Launch
-from bench_peers import tensor_at
+from bench_torch import launch_of, tensor_at
 
 BACKENDS = {"cuDNN": SDPBackend.CUDNN_ATTENTION, "flash": SDPBackend.FLASH_ATTENTION}
 # Of the difference from our checked results, by its norm. Rounding to bf16 gives about 0.004.
@@ -38,7 +39,8 @@ def contiguous_cache(case: Case, job: Job) -> Tensors:
 
 def prepared(case: Case, job: Job, backend: SDPBackend) -> tuple[Call, Tensors]:
     """The peer's call on the job's inputs, and our results. bench/ says where each lies."""
-    batch, heads, kv_heads, length, size, _ = case.shape
+    batch, heads, kv_heads, length, size, last = case.shape
+    is_causal = case.op != "decode" and last == 1
     like_q = (batch, 1 if case.op == "decode" else length, heads, size)
     like_k = (batch, length, kv_heads, size)
     cache = (
@@ -51,7 +53,7 @@ def prepared(case: Case, job: Job, backend: SDPBackend) -> tuple[Call, Tensors]:
         with sdpa_kernel(backend):
             return [
                 torch.nn.functional.scaled_dot_product_attention(
-                    *inputs, is_causal=case.is_causal, enable_gqa=heads != kv_heads
+                    *inputs, is_causal=is_causal, enable_gqa=heads != kv_heads
                 )
             ]
 
@@ -73,27 +75,14 @@ def checked_calls(case: Case, jobs: list[Job], backend: SDPBackend) -> list[Call
     return list(calls)
 
 
-def launch_of(case: Case, jobs: list[Job], backend: SDPBackend) -> Launch:
-    if len(jobs) == 1:
-        return checked_calls(case, jobs, backend)[0]
-    # A backward pass runs on the stream of its forward pass, so that must be the captured one.
-    stream, graph = torch.cuda.Stream(), torch.cuda.CUDAGraph()
-    with torch.cuda.stream(stream):
-        calls = checked_calls(case, jobs, backend)
-    with torch.cuda.graph(graph, stream=stream):
-        outputs = [call() for call in calls]
-    # The graph uses the memory that the calls and their outputs hold.
-    return lambda: (graph.replay(), calls, outputs)
-
-
 def peers(case: Case, jobs: list[Job]) -> dict[str, Launch]:
     """Each launch runs all the jobs. Our results must be in place, and theirs must match them."""
     found: dict[str, Launch] = {}
-    if not torch.cuda.is_available() or case.type != "bf16":
+    if case.type != "bf16":
         return found
     for name, backend in BACKENDS.items():
         try:
-            found[name] = launch_of(case, jobs, backend)
+            found[name] = launch_of(len(jobs), partial(checked_calls, case, jobs, backend))
         except RuntimeError as error:
-            print(f"bench: {name} is left out of '{case.case}': {error}", file=sys.stderr)
+            print(f"bench: {name} is left out of '{case.text}': {error}", file=sys.stderr)
     return found

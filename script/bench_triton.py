@@ -5,7 +5,7 @@ import torch
 import triton
 import triton.language as tl
 
-from bench_cases import ROW_OPS
+from bench_cases import PLAIN_ROW_OPS
 
 FLAT_CONFIGS = [
     triton.Config({"size": size}, num_warps=warps)
@@ -114,7 +114,7 @@ def row_wise(
 
 
 def run(op: str, a: torch.Tensor, b: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
-    if op in ROW_OPS:
+    if op in PLAIN_ROW_OPS:
         row_wise[(a.shape[0],)](a, b, y, a.shape[1], op)
         return y
     batch, height, width = a.shape

@@ -36,11 +36,12 @@ struct Gemm {
     }
 };
 
-inline void multiply(const bf16_t* a, const bf16_t* b, bf16_t* c, index_t m, index_t n, index_t k) {
+inline void multiply(const bf16_t* a, const bf16_t* b, bf16_t* c, index_t m, index_t n, index_t k,
+                     hipStream_t stream = nullptr) {
     const Gemm kernel{row_major_matrix(a, m, k), row_major_matrix(b, n, k),
                       row_major_matrix(c, m, n)};
     const index_t steps = integer_divide_ceil(k, Gemm::depth);
-    launch_main_loop(nullptr, kernel, GemmPairScheduler(1, m, n, Gemm::rows, Gemm::columns, steps));
+    launch_main_loop(stream, kernel, GemmPairScheduler(1, m, n, Gemm::rows, Gemm::columns, steps));
 }
 
 } // namespace tutorial
