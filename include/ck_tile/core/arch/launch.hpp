@@ -97,9 +97,10 @@ struct compiled_kernel {
     bool is_sm90_or_newer = false;
 };
 
-/// Only NVIDIA's runtime is asked, and each host thread remembers its last answer.
+/// Only NVIDIA's runtime is asked, and each host thread remembers its last answer. The function is
+/// static, or shared libraries that were compiled for different chips would have one answer.
 template <typename Call, typename... Args>
-compiled_kernel describe_kernel() {
+static compiled_kernel describe_kernel() {
 #if CK_TILE_BACKEND_NVIDIA
     thread_local int known_device = -1;
     thread_local compiled_kernel known;
