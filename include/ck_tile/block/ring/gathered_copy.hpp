@@ -65,8 +65,9 @@ class gathered_copy {
 
     /// Has the effect of `start` and `finish`, but is an async load: call async_commit and
     /// async_wait, which takes this class as a source, before the tile is used. Only NVIDIA
-    /// bypasses the registers. The tile is row_major, and of the source's type.
-    template <typename OffsetOf>
+    /// bypasses the registers. The tile is row_major, and of the source's type. If no other block
+    /// will want the rows, IsReadOnce lets the L2 cache give them up first.
+    template <bool IsReadOnce = false, typename OffsetOf>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void
     start_async(Tile& tile, const located_rows<const Element, OffsetOf>& source,
                 detail::call_site site = detail::here()) {
@@ -85,8 +86,8 @@ class gathered_copy {
             using Word = detail::dwords<4>;
             constexpr auto cached = amd_buffer_coherence_enum::coherence_default;
             if constexpr (can_skip_loads) {
-                detail::arch::async_copy<Word, cached>(to, is_present ? from : source.data, 0, 0,
-                                                       is_present, site);
+                detail::arch::async_copy<Word, IsReadOnce ? detail::read_once : cached>(
+                    to, is_present ? from : source.data, 0, 0, is_present, site);
             } else {
                 const Word word =
                     is_present ? detail::arch::load<Word, address_space_enum::global, cached>(from)

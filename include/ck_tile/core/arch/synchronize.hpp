@@ -60,13 +60,24 @@ enum class dependent_launch {
     kernel_waits,  ///< The kernel makes that call, after work that touches no global memory.
 };
 
-/// Waits until the earlier kernels in the stream have ended and their writes are visible, and lets
-/// the next kernel start early. Under dependent_launch::kernel_waits, every thread calls this
-/// before its first access to global memory. Where kernels never overlap it does nothing.
-CK_TILE_DEVICE void wait_for_earlier_kernels() {
+/// Lets the next kernel in the stream start, once each block of this one has made the call or
+/// ended. That kernel still waits for all of this one before it touches global memory.
+CK_TILE_DEVICE void start_next_kernel() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
-    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+    asm volatile("griddepcontrol.launch_dependents;" ::: "memory");
 #endif
+}
+
+/// Waits until the earlier kernels in the stream have ended and their writes are visible, and then
+/// by default calls start_next_kernel. Under dependent_launch::kernel_waits, every thread calls
+/// this before its first access to global memory. Where kernels never overlap it does nothing.
+CK_TILE_DEVICE void wait_for_earlier_kernels(bool starts_next = true) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+    if (starts_next) {
+        start_next_kernel();
+    }
 }
 
 } // namespace ck_tile

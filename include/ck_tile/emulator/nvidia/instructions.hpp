@@ -110,7 +110,7 @@ inline void st(Word data, void* address) {
 }
 
 // A lane's pending loads are counted in groups, and the open group counts as one more.
-template <int Bytes>
+template <int Bytes, bool EvictsFirst = false>
 inline void cp_async(void* to, std::size_t from, std::uint32_t bytes) {
     const auto* const source = reinterpret_cast<const void*>(from);
     emulator::require_alignment(to, Bytes, "the destination of a cp.async");

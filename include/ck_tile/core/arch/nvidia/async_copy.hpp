@@ -25,12 +25,12 @@ class async_survey {
 };
 
 /// A copy that the survey has passed. An invalid one reads nothing and writes zeros.
-template <typename Word, amd_buffer_coherence_enum, typename T, typename Offset>
+template <typename Word, amd_buffer_coherence_enum Coherence, typename T, typename Offset>
 CK_TILE_DEVICE void async_copy(void* to, const T* base, std::uint32_t, Offset element, bool valid,
                                call_site) {
     const std::size_t from =
         valid ? ptx::global_address(base + element) : ptx::global_address(base) / 16 * 16;
-    ptx::cp_async<sizeof(Word)>(to, from, valid ? sizeof(Word) : 0);
+    ptx::cp_async<sizeof(Word), Coherence == read_once>(to, from, valid ? sizeof(Word) : 0);
 }
 
 CK_TILE_DEVICE void finish_register_copy() {}

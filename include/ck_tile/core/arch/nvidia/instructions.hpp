@@ -117,6 +117,13 @@ template <typename Word>
 using native = std::conditional_t<sizeof(Word) == 16, uint4,
                                   std::conditional_t<sizeof(Word) == 8, uint2, Word>>;
 
+/// Asks the L2 cache to give up an access's line before others.
+CK_TILE_DEVICE std::uint64_t evict_first_policy() {
+    std::uint64_t policy;
+    asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(policy));
+    return policy;
+}
+
 // Loads and stores fault unless the address is a multiple of the Word's size.
 template <typename Word, cache_policy Policy>
 CK_TILE_DEVICE Word ld(const void* address) {
@@ -161,9 +168,14 @@ CK_TILE_DEVICE void st(Word data, void* address) {
 }
 
 /// Starts to write Bytes to LDS: the first `bytes` from a global address, and then zeros.
-template <int Bytes>
+template <int Bytes, bool EvictsFirst = false>
 CK_TILE_DEVICE void cp_async(void* to, std::size_t from, std::uint32_t bytes) {
-    if constexpr (Bytes == 16) {
+    if constexpr (Bytes == 16 && EvictsFirst) {
+        asm volatile("cp.async.cg.shared.global.L2::cache_hint [%0], [%1], 16, %2, %3;"
+                     :
+                     : "r"(lds_address(to)), "l"(from), "r"(bytes), "l"(evict_first_policy())
+                     : "memory");
+    } else if constexpr (Bytes == 16) {
         asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
                      :
                      : "r"(lds_address(to)), "l"(from), "r"(bytes)

@@ -33,6 +33,8 @@ struct narrow_decode {
     /// Whether the blocks of two neighbouring heads keep in step, as a cluster. Their short rows
     /// then reach memory together, which gained 2%. Larger clusters lost a quarter.
     static constexpr bool kPairsHeads = target::has_mma && has_short_rows;
+    /// One tile has all rows of a KV head. Its keys so need not push the page table out of the L2.
+    static constexpr bool kReadsOnce = true;
 };
 
 /// For the many rows of chunked prefill. Two blocks on a multiprocessor hide each other's softmax.
@@ -46,7 +48,7 @@ struct wide_decode {
     static constexpr bool kHasQueriesInLds = target::has_mma || is_cramped;
     static constexpr index_t kResident = target::has_mma || (is_cdna && D <= 128) ? 2 : 1;
     static constexpr index_t kMinBlocks = kResident;
-    static constexpr bool kPairsHeads = false;
+    static constexpr bool kPairsHeads = false, kReadsOnce = false;
 };
 
 // In steps: what it costs to start and finish a tile, and the least work that is worth a block.

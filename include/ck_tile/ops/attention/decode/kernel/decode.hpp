@@ -38,6 +38,20 @@ struct decode_pass {
     decode_shares shares;
     partial_results partials;
 
+    /// The first key waits for the lengths, and then for the page table. Both can be on their way
+    /// into the L2 cache while the kernel before is ending. Each thread asks for one cache line.
+    CK_TILE_DEVICE void prefetch_tables(index_t block) const {
+        const long_index_t at = (long_index_t{block} * kThreads + get_thread_id()) * 32;
+        const long_index_t entries =
+            (rules.batch - 1) * cache.table_stride + cache.page_size.divide(rules.keys.longest);
+        if (cache.table != nullptr && at < entries) {
+            prefetch_global(cache.table + at);
+        }
+        if (rules.keys.counts != nullptr && at < rules.batch) {
+            prefetch_global(rules.keys.counts + at);
+        }
+    }
+
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void run(index_t block) const {
         const index_t team = partials.kv_heads.divide(block);
         const index_t kv_head = block - team * partials.kv_heads;
@@ -187,10 +201,12 @@ struct decode_pass {
 template <typename T, typename F, typename KV, typename Shape>
 struct DecodeKernel {
     static constexpr index_t kBlockSize = Shape::kThreads, kMinBlocks = Shape::kMinBlocks;
-    static constexpr auto kDependentLaunch = dependent_launch::wait_at_start;
+    static constexpr auto kDependentLaunch = dependent_launch::kernel_waits;
     using Pass = decode_pass<T, F, KV, Shape>;
 
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void operator()(index_t block, const Pass& pass) const {
+        pass.prefetch_tables(block);
+        wait_for_earlier_kernels();
         pass.run(block);
     }
 };

@@ -134,7 +134,7 @@ class key_steps {
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void fetch_keys() {
         const auto rows = located(cache_.k, lds_.key_offsets[slot_]);
         if constexpr (is_async) {
-            KeyCopy::start_async(lds_.k[slot_], rows);
+            KeyCopy::template start_async<Shape::kReadsOnce>(lds_.k[slot_], rows);
         } else {
             key_copy_.start(rows);
         }
@@ -142,7 +142,7 @@ class key_steps {
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void fetch_values() {
         const auto rows = located(cache_.v, lds_.value_offsets[slot_]);
         if constexpr (is_async) {
-            ValueCopy::start_async(lds_.v[slot_], rows);
+            ValueCopy::template start_async<Shape::kReadsOnce>(lds_.v[slot_], rows);
             async_commit();
         } else {
             value_copy_.start(rows);
