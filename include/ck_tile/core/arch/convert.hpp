@@ -62,7 +62,7 @@ converted(const thread_buffer<From, N>& values) {
 template <typename To, typename From, typename Word>
 CK_TILE_DEVICE CK_TILE_FORCE_INLINE dwords<4> widened_vector(Word word) {
 #if CK_TILE_DETAIL_NVIDIA_LAYER
-    if constexpr (arch::converts_in_fours<To, From>) {
+    if constexpr (arch::widens_in_pairs<To, From>) {
         const dwords<2> low = arch::widen_word<To, From>(word.at[0]);
         const dwords<2> high = arch::widen_word<To, From>(word.at[1]);
         return {{low.at[0], low.at[1], high.at[0], high.at[1]}};

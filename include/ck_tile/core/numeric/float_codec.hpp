@@ -45,10 +45,15 @@ struct hardware_codec<bf16_format> {
 #define CK_TILE_DETAIL_FLOAT8_CODEC(FORMAT, PTX_PAIR)                                              \
     template <>                                                                                    \
     struct hardware_codec<FORMAT> {                                                                \
-        CK_TILE_DEVICE static std::uint8_t encode(float x) {                                       \
+        CK_TILE_DEVICE static std::uint16_t as_pair(float low, float high) {                       \
             std::uint16_t pair;                                                                    \
-            asm("cvt.rn.satfinite." PTX_PAIR ".f32 %0, %1, %2;" : "=h"(pair) : "f"(0.0f), "f"(x)); \
-            return static_cast<std::uint8_t>(pair);                                                \
+            asm("cvt.rn.satfinite." PTX_PAIR ".f32 %0, %1, %2;"                                    \
+                : "=h"(pair)                                                                       \
+                : "f"(high), "f"(low));                                                            \
+            return pair;                                                                           \
+        }                                                                                          \
+        CK_TILE_DEVICE static std::uint8_t encode(float x) {                                       \
+            return static_cast<std::uint8_t>(as_pair(x, 0));                                       \
         }                                                                                          \
         CK_TILE_DEVICE static std::uint32_t as_halves(std::uint16_t pair) {                        \
             std::uint32_t halves;                                                                  \
