@@ -46,6 +46,10 @@ class GroupedTileScheduler {
                 "a group is limited to 2^30 tiles");
         for (index_t i = 0; i < 3; ++i) {
             tile_[i] = fast_divisor(tile[i]);
+            if (i < 2 && i != static_cast<index_t>(cut)) {
+                uncut_tiles_ *=
+                    static_cast<index_t>(integer_divide_ceil(long_index_t{sizes[i]}, tile[i]));
+            }
         }
     }
 
@@ -59,21 +63,24 @@ class GroupedTileScheduler {
                                                       : sizes_[2];
         index_t number =
             by_chiplet(get_block_id(), get_grid_size()); // From the group's first tile.
-        index_t end = 0;
+        // Most groups have no tile for this block, so the way past one is kept short.
+        const fast_divisor along = cut_ == group_cut::m ? tile_[0] : tile_[1];
+        index_t end = 0, next_end = groups_ > 0 ? ends.get(0) : 0;
         CK_TILE_NO_UNROLL
         for (index_t group = 0; group < groups_; ++group) {
             const index_t begin = end;
-            end = ends.get(group);
+            end = next_end;
+            next_end = ends.get(min(group + 1, groups_ - 1));
             if (end < begin || end > length) {
                 stop_kernel("the ends of a GEMM's groups must not decrease, and must lie from 0 to "
                             "the length that they cut");
             }
-            const range rows = range_of<group_cut::m>(begin, end);
-            const range columns = range_of<group_cut::n>(begin, end);
-            const index_t count = rows.tiles * columns.tiles;
+            const index_t count =
+                uncut_tiles_ * (cut_ == group_cut::k ? 1 : tiles_between(begin, end, along));
             CK_TILE_NO_UNROLL
             for (; number < count; number += get_grid_size()) {
-                f(tile_of(number, group, rows, columns, range_of<group_cut::k>(begin, end)));
+                f(tile_of(number, group, range_of<group_cut::m>(begin, end),
+                          range_of<group_cut::n>(begin, end), range_of<group_cut::k>(begin, end)));
             }
             number -= count;
         }
@@ -90,8 +97,11 @@ class GroupedTileScheduler {
         constexpr auto i = static_cast<index_t>(Dimension);
         begin = cut_ == Dimension ? begin : 0;
         end = cut_ == Dimension ? end : sizes_[i];
-        const index_t first = begin & -alignment_;
-        return {begin, end, first, end > begin ? tile_[i].divide(end - first - 1) + 1 : 0};
+        return {begin, end, begin & -alignment_, tiles_between(begin, end, tile_[i])};
+    }
+    CK_TILE_DEVICE index_t tiles_between(index_t begin, index_t end,
+                                         const fast_divisor& tile) const {
+        return end > begin ? tile.divide(end - (begin & -alignment_) - 1) + 1 : 0;
     }
 
     /// GemmTileScheduler's order, for sizes that only the device knows.
@@ -120,6 +130,7 @@ class GroupedTileScheduler {
     group_cut cut_;
     multi_index<3> sizes_;
     index_t alignment_;
+    index_t uncut_tiles_ = 1; ///< The product of the tiles along m and n, but for one that is cut.
     fast_divisor tile_[3];
 };
 

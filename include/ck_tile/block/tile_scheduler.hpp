@@ -85,6 +85,10 @@ class GemmTileScheduler {
     fast_divisor splits_, per_matrix_, per_band_, last_height_;
 };
 
+/// Which operand a pair of blocks shares. Starting and ending together costs a pair over half a
+/// microsecond, so a short kernel may be faster with `none`.
+enum class tile_pairing { automatic, none, shares_a, shares_b };
+
 /// The same tiles for launch_main_loop. Where the target has clusters, it gives neighbouring tiles
 /// to a pair of blocks, so that TMA can fetch the operand that they share once for both.
 class GemmPairScheduler {
@@ -92,24 +96,18 @@ class GemmPairScheduler {
     static constexpr bool kReadsNoMemory = true;
 
     CK_TILE_HOST GemmPairScheduler(index_t batch, index_t m, index_t n, index_t tile_m,
-                                   index_t tile_n, index_t steps, index_t splits = 1)
+                                   index_t tile_n, index_t steps, index_t splits = 1,
+                                   tile_pairing pairing = tile_pairing::automatic)
         : cells_(batch, m, n, tile_m, tile_n, steps, splits) {
-        if (target::cluster_limit < 2) {
+        if (target::cluster_limit < 2 || pairing == tile_pairing::none) {
             return;
         }
-        // Sharing the larger operand saves most traffic. But a pair may reach past the edge of C,
-        // which must not add more than a tenth to the waves of blocks.
-        const index_t down = integer_divide_ceil(m, tile_m),
-                      across = integer_divide_ceil(n, tile_n);
-        const index_t resident = detail::arch::multiprocessors();
-        const auto waves = [&](index_t high, index_t wide) {
-            return __builtin_ceil(1.0 * batch * splits * integer_least_multiple(down, high) *
-                                  integer_least_multiple(across, wide) / resident);
-        };
-        const bool may_share_a = across > 1 && waves(1, 2) <= 1.1 * waves(1, 1);
-        const bool may_share_b = down > 1 && waves(2, 1) <= 1.1 * waves(1, 1);
-        to_second_row_ = may_share_b && !(may_share_a && tile_n < tile_m) ? tile_m : 0;
-        to_second_column_ = may_share_a && to_second_row_ == 0 ? tile_n : 0;
+        if (pairing == tile_pairing::automatic) {
+            pairing = choose(1.0 * batch * splits, integer_divide_ceil(m, tile_m),
+                             integer_divide_ceil(n, tile_n), tile_n < tile_m);
+        }
+        to_second_row_ = pairing == tile_pairing::shares_b ? tile_m : 0;
+        to_second_column_ = pairing == tile_pairing::shares_a ? tile_n : 0;
         cells_ = {batch, m, n, tile_m + to_second_row_, tile_n + to_second_column_, steps, splits};
     }
 
@@ -137,6 +135,22 @@ class GemmPairScheduler {
     }
 
   private:
+    /// Sharing the larger operand saves most traffic. But a pair may reach past the edge of C,
+    /// which must not add more than a tenth to the waves of blocks.
+    CK_TILE_HOST static tile_pairing choose(double matrices, index_t down, index_t across,
+                                            bool is_a_larger) {
+        const index_t resident = detail::arch::multiprocessors();
+        const auto waves = [&](index_t high, index_t wide) {
+            return __builtin_ceil(matrices * integer_least_multiple(down, high) *
+                                  integer_least_multiple(across, wide) / resident);
+        };
+        const bool may_share_a = across > 1 && waves(1, 2) <= 1.1 * waves(1, 1);
+        const bool may_share_b = down > 1 && waves(2, 1) <= 1.1 * waves(1, 1);
+        return may_share_b && !(may_share_a && is_a_larger) ? tile_pairing::shares_b
+               : may_share_a                                ? tile_pairing::shares_a
+                                                            : tile_pairing::none;
+    }
+
     GemmTileScheduler cells_; ///< A cell is a tile, or a pair of them.
     index_t to_second_row_ = 0, to_second_column_ = 0;
 };

@@ -21,9 +21,9 @@ struct ring_kernel_traits {
     /// Without TMA, a second block hides the first's barriers, if LDS has room for it.
     static constexpr index_t resident_blocks(bool uses_tma) {
         if constexpr (requires { Kernel::kMinBlocks; }) {
-            return uses_tma ? 1 : Kernel::kMinBlocks;
+            return uses_tma ? Ring::kTmaBlocks : Kernel::kMinBlocks;
         } else {
-            return uses_tma || !Ring::kSharesUnit ? 1 : 2;
+            return uses_tma ? Ring::kTmaBlocks : Ring::kSharesUnit ? 2 : 1;
         }
     }
     /// Two smaller blocks fit whatever registers they take, and AMD would read 2 as two waves for
@@ -31,7 +31,7 @@ struct ring_kernel_traits {
     static constexpr index_t launch_bound() {
         return requires {
             Kernel::kMinBlocks;
-        } || Ring::kThreads == 256 ? resident_blocks(Ring::kUsesTma) : 1;
+        } || Ring::kThreads == 256 || Ring::kUsesTma ? resident_blocks(Ring::kUsesTma) : 1;
     }
 };
 template <typename Kernel, typename Tiles>

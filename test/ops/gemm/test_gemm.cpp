@@ -147,28 +147,6 @@ TEST_F(Gemm, RepacksAnOperand) {
     }
 }
 
-TEST(GemmPlan, TheTwoPartsCoverC) {
-    std::mt19937 random(8);
-    int cuts = 0;
-    for (int round = 0; round < 500; ++round) {
-        const auto length = [&] { return 1 + static_cast<int>(random() % 9000); };
-        const int m = length(), n = length();
-        const gemm_impl::gemm_part<fp16_t, fp16_t> whole{{{}, {}, m, n, length(), 1}, {}, false};
-        const auto parts =
-            gemm_impl::plan_cut(whole, 0, 132, gemm_impl::workspace_carver({nullptr, 1 << 26}));
-        const auto &rest = parts[0].job, &strip = parts[1].job;
-        if (!parts[1].is_empty()) {
-            ++cuts;
-            const bool below = parts[1].first_line > 0;
-            EXPECT_EQ(std::tuple(rest.m, rest.n),
-                      below ? std::tuple(m - strip.m, n) : std::tuple(m, n - strip.n));
-            EXPECT_EQ(below ? parts[1].first_line : parts[1].first_column, below ? rest.m : rest.n);
-            EXPECT_EQ(below ? strip.n : strip.m, below ? n : m);
-        }
-    }
-    EXPECT_GT(cuts, 20);
-}
-
 TEST_F(Gemm, RefusesByName) {
     const DeviceVector<fp16_t> memory(4096, fp16_t{1});
     fp16_t* const x = memory.data();

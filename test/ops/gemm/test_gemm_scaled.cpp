@@ -23,13 +23,10 @@ TEST_F(ScaledGemm, RandomCases) {
     }
 }
 
-TEST_F(ScaledGemm, AStripOfCKeepsItsScalesAndResidual) {
-    if (!is_emulated() || !target::has_mma) {
-        GTEST_SKIP() << "the sizes suit the 8 multiprocessors of the emulated sm_90a";
-    }
-    OptionsCase x{{1040, 200, 4096}};
+TEST_F(ScaledGemm, NarrowedTilesKeepTheirScalesAndResidual) {
+    OptionsCase x{{256, 400, 512}};
     x.in_place = true;
-    EXPECT_EQ(ScaledBytes(x).by_rule(), "bulk, in two parts");
+    ScaledBytes(x).by_variants();
 }
 
 TEST_F(ScaledGemm, BlockScalesReachThePartialTileAndTheLastBlock) {

@@ -53,6 +53,16 @@ class BlockGemm {
         return c;
     }
 
+    /// Returns a row before which the calling thread's warpgroup has no part of C, or without wgmma
+    /// 0. If the rows from there on are not needed, its threads may leave all calls out.
+    CK_TILE_DEVICE static index_t first_row_of_warpgroup() {
+        if constexpr (has_warpgroups && ASide::is_mma && MWarp % 4 == 0 && NWarp == 1) {
+            return detail::arch::uniform_warp_id() / 4 * 64;
+        } else {
+            return 0;
+        }
+    }
+
     /// Adds a * b to c, and has finished when it returns.
     template <typename C, typename A, typename B>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void
@@ -77,6 +87,31 @@ class BlockGemm {
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void
     start(C& c, A&& a, B&& b, operand_fence fence = {}, detail::call_site site = detail::here()) {
         multiply<adds, !finishes>(c, detail::as_operand(a), detail::as_operand(b), fence, site);
+    }
+    /// Is start() for a caller that needs only the first Columns of c, a multiple of 8. The others
+    /// may get any value. wgmma then takes less time, if each warp has 16 whole rows.
+    template <index_t Columns, typename C, typename A, typename B>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void
+    start_columns(C& c, A&& a, B&& b, operand_fence fence = {},
+                  detail::call_site site = detail::here()) {
+        static_assert(0 < Columns && Columns <= N && Columns % 8 == 0,
+                      "start_columns takes a multiple of 8 Columns, up to N");
+        if constexpr (is_wgmma<B> && NWarp == 1 && ASide::repeats == 1 && Columns < N) {
+            static_assert(BrokenRule<C, detail::operand_t<A>, detail::operand_t<B>>::checked);
+            if (fence == operand_fence::needed) {
+                detail::arch::show_lds_to_engines();
+            }
+            if constexpr (chains_products<T>) {
+                Warpgroups::template start<0, detail::operand_t<B>::kDepth / Atom::kK, Columns>(
+                    c.thread_buf_.data, detail::as_operand(a), detail::as_operand(b), adds, site);
+            } else {
+                CK_TILE_DETAIL_CHECK(use_tiles(c));
+                Warpgroups::template add<Columns>(c.thread_buf_.data, detail::as_operand(a),
+                                                  detail::as_operand(b), site);
+            }
+        } else {
+            start(c, a, b, fence, site);
+        }
     }
     /// Begins c = a * b, under the same rules. With wgmma it is asynchronous for 8-bit types too.
     template <typename C, typename A, typename B>

@@ -43,59 +43,71 @@ template <typename T, index_t M, index_t N, index_t MWarp, index_t NWarp = 1>
 class warpgroup_gemm {
     using ASide = gemm_side<WarpGemmMma<T>, true, M, MWarp, NWarp>;
     static constexpr index_t columns = N / NWarp, repeats = ASide::repeats, step = ASide::step;
-    static constexpr index_t size = repeats * columns / 2;
 
   public:
     /// Begins c = a * b, or += if `adds`, as one group for arch::wgmma_wait. It takes `Steps` steps
-    /// along k from step `First`.
-    template <index_t First, index_t Steps, typename A, typename B>
+    /// along k from step `First`, and Columns of B's from column `From`. c has the sums of those
+    /// alone.
+    template <index_t First, index_t Steps, index_t Columns = columns, index_t From = 0, typename A,
+              typename B>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void start(sum_of<T>* c, const A& a, const B& b,
                                                           bool adds, call_site site = here()) {
         if constexpr (wgmma_reads<A>()) {
             const index_t warp = arch::uniform_warp_id() % (NWarp == 1 ? 32 : MWarp);
             const std::uint64_t first = describe(a, warp / 4 * 64);
-            issue<First, Steps, A::kTransposed>(c, b, adds, site, [&](index_t i, index_t r) {
-                return arch::moved_descriptor(first,
-                                              distance<A>(r * ASide::stride, (First + i) * step));
-            });
+            issue<First, Steps, Columns, From, A::kTransposed>(
+                c, b, adds, site, [&](index_t i, index_t r) {
+                    return arch::moved_descriptor(
+                        first, distance<A>(r * ASide::stride, (First + i) * step));
+                });
         } else {
             dwords<4> words[Steps][repeats];
             read<First>(words, a, site, iota<Steps>{});
-            issue<First, Steps, false>(c, b, adds, site,
-                                       [&](index_t i, index_t r) { return words[i][r]; });
+            issue<First, Steps, Columns, From, false>(
+                c, b, adds, site, [&](index_t i, index_t r) { return words[i][r]; });
         }
     }
 
-    /// Waits for all groups.
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void finish(float* c, call_site site = here()) {
-        arch::wgmma_wait<0>(site);
-        pin_sums<size>(c);
-    }
-
-    /// Adds a * b to c in float, and waits for it. wgmma itself sums 8-bit products in fewer bits.
-    template <typename A, typename B>
+    /// Adds a * b to the first Columns of c in float, and waits for it. wgmma itself sums 8-bit
+    /// products in fewer bits. More than 128 go in two halves, or the product would not fit in the
+    /// registers beside the sums.
+    template <index_t Columns = columns, typename A, typename B>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void add(float* c, const A& a, const B& b,
                                                         call_site site = here()) {
-        float part[size];
-        start<0, B::kDepth / step>(part, a, b, false, site);
-        finish(part, site);
-        CK_TILE_UNROLL
-        for (index_t i = 0; i < size; ++i) {
-            c[i] += part[i];
+        if constexpr (repeats == 1 && Columns > 128 && Columns % 16 == 0) {
+            add_part<Columns / 2, 0>(c, a, b, site);
+            add_part<Columns / 2, Columns / 2>(c, a, b, site);
+        } else {
+            add_part<Columns, 0>(c, a, b, site);
         }
     }
 
   private:
+    template <index_t Columns, index_t From, typename A, typename B>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void add_part(float* c, const A& a, const B& b,
+                                                             call_site site) {
+        constexpr index_t size = repeats * Columns / 2;
+        float part[size];
+        start<0, B::kDepth / step, Columns, From>(part, a, b, false, site);
+        arch::wgmma_wait<0>(site);
+        pin_sums<size>(part);
+        CK_TILE_UNROLL
+        for (index_t i = 0; i < size; ++i) {
+            c[From / 2 + i] += part[i];
+        }
+        pin_sums<size>(c + From / 2);
+    }
+
     /// The N of each instruction: the widest that divides a warpgroup's columns. If B is
     /// transposed, an instruction must also start at the start of a panel, or stay within one.
-    template <typename B>
+    template <typename B, index_t Columns>
     CK_TILE_HOST_DEVICE static constexpr index_t widest() {
         if (std::is_integral_v<T>) {
-            return gcd(columns, 256);
+            return Columns <= 256 && Columns % 32 == 0 ? Columns : gcd(Columns, 256);
         }
         constexpr index_t panel = B::panels::width;
         index_t n = 256;
-        while (columns % n != 0 || (B::kTransposed && n != N && n % panel != 0 && panel % n != 0)) {
+        while (Columns % n != 0 || (B::kTransposed && n != N && n % panel != 0 && panel % n != 0)) {
             n -= 8;
         }
         return n;
@@ -128,18 +140,20 @@ class warpgroup_gemm {
     }
 
     /// rows(i, r) is the A operand of step First + i and repeat r.
-    template <index_t First, index_t Steps, bool ATransposed, typename B, typename Rows>
+    template <index_t First, index_t Steps, index_t Columns, index_t From, bool ATransposed,
+              typename B, typename Rows>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void issue(sum_of<T>* c, const B& b, bool adds,
                                                           call_site site, Rows rows) {
-        constexpr index_t width = widest<B>(), parts = columns / width;
+        constexpr index_t width = widest<B, Columns>(), parts = Columns / width;
         constexpr bool has_a_in_registers = std::is_same_v<decltype(rows(0, 0)), dwords<4>>;
         std::uint64_t firsts[parts];
         CK_TILE_UNROLL
         for (index_t part = 0; part < parts; ++part) {
-            firsts[part] = describe(
-                b, (NWarp == 1 ? 0 : arch::uniform_warp_id() / MWarp * columns) + part * width);
+            firsts[part] =
+                describe(b, (NWarp == 1 ? 0 : arch::uniform_warp_id() / MWarp * columns) + From +
+                                part * width);
         }
-        pin_sums<size>(c);
+        pin_sums<repeats * Columns / 2>(c);
         CK_TILE_UNROLL
         for (index_t i = 0; i < Steps; ++i) {
             CK_TILE_UNROLL

@@ -37,6 +37,7 @@ struct check_ring_fits : rule {
 /// A kernel names one as its `Ring`, and launch_ring calls kernel(ring). Stage is a struct of
 /// lds_tiles, and Threads is the number of threads that consume. There are at least MinStages
 /// stages, and with TMA as many as fit beside ReservedBytes of the kernel's own __shared__ arrays.
+/// With TmaBlocks of 2, they fit twice on a multiprocessor.
 ///
 /// The object that the kernel gets has:
 ///   produces, consumes          constants that give the calling thread's roles
@@ -52,12 +53,14 @@ struct check_ring_fits : rule {
 ///   resident                    has the first five calls for the Residents, if there are any
 template <typename Stage, index_t Threads, index_t MinStages = 1,
           ring_copies Copies = ring_copies::best, std::size_t ReservedBytes = 0,
-          typename Residents = resident_stages<detail::nothing, 0>>
+          typename Residents = resident_stages<detail::nothing, 0>, index_t TmaBlocks = 1>
 struct block_ring {
     static_assert(detail::check_ring_shape<Threads, get_warp_size(), MinStages>::checked);
+    static_assert(TmaBlocks == 1 || (TmaBlocks == 2 && Threads <= 256),
+                  "a ring has 1 TmaBlocks, or with up to 256 Threads 2");
 
   private:
-    static constexpr std::size_t hopper_lds = 227 * 1024, most_stages = 8;
+    static constexpr std::size_t hopper_lds = (228 / TmaBlocks - 1) * 1024, most_stages = 8;
     static constexpr std::size_t other_bytes =
         ReservedBytes + Residents::kCount * sizeof(typename Residents::Stage);
     /// The mbarriers take 1 KiB with their padding, and so may the gap after a kernel's own arrays.
@@ -71,7 +74,8 @@ struct block_ring {
     /// Stores by TMA give way if the stages need their LDS.
     static constexpr bool has_boxes = beside_boxes >= max(MinStages, 2);
     static constexpr index_t tma_stages = has_boxes ? beside_boxes : stages_beside(other_bytes);
-    using TmaLayout = detail::tma_layout<Stage, tma_stages, Threads, Residents, has_boxes>;
+    using TmaLayout =
+        detail::tma_layout<Stage, tma_stages, Threads, Residents, has_boxes, TmaBlocks>;
     /// With an empty member that is [[no_unique_address]], nvcc 13.0 would declare twice the LDS.
     struct plain_stages : Residents {
         Stage at[MinStages];
@@ -80,7 +84,7 @@ struct block_ring {
 
   public:
     using StageType = Stage;
-    static constexpr index_t kThreads = Threads;
+    static constexpr index_t kThreads = Threads, kTmaBlocks = TmaBlocks;
     /// The LDS that a block takes without TMA.
     static constexpr std::size_t kPlainBytes = sizeof(plain_stages) + ReservedBytes;
     /// Whether two such blocks fit a compute unit.
@@ -93,7 +97,7 @@ struct block_ring {
     /// Whether it does on the target being compiled for. nvcc's host pass always sees false.
     static constexpr bool kUsesTma = kMayUseTma && detail::arch::has_warpgroups;
     static_assert(detail::check_ring_fits < sizeof(Stage), MinStages, other_bytes,
-                  detail::may_have_tma ? hopper_lds : get_smem_capacity() > ::checked);
+                  detail::may_have_tma ? 227 * 1024 : get_smem_capacity() > ::checked);
 
     /// The threads and the dynamic LDS of a block.
     CK_TILE_HOST_DEVICE static constexpr index_t block_size(bool uses_tma) {
@@ -131,5 +135,11 @@ struct block_ring {
         }
     }
 };
+
+/// The ring of a block that takes half of a Hopper multiprocessor. The other half goes to a second
+/// block, whose main loop hides this one's epilogue, or to the next kernel, which so starts early.
+template <typename Stage, index_t Threads, index_t MinStages = 1>
+using half_block_ring = block_ring<Stage, Threads, MinStages, ring_copies::best, 0,
+                                   resident_stages<detail::nothing, 0>, 2>;
 
 } // namespace ck_tile

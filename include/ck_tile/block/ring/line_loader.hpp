@@ -32,28 +32,24 @@ class line_loader {
             by_lines(vectors, matrix, begin, corner + own);
         } else if constexpr (Aligned && arch::has_checked_buffers) {
             by_descriptors(vectors, matrix, begin, corner, own);
+        } else if constexpr (Aligned) {
+            by_offsets(vectors, matrix, begin, corner + own);
         } else {
-            by_pointers(vectors, matrix, begin, corner + own);
+            by_pointers(vectors, matrix, batch, corner + own);
         }
     }
 
   private:
-    /// An offset that wraps is one that is not read.
-    using Offset = std::conditional_t<Aligned, std::uint32_t, long_index_t>;
-
-    /// A thread's vectors that lie in the matrix. Offsets count bytes from a multiple of 16.
-    struct strip {
-        const char* base;
-        Offset at, pitch;
-        index_t lines;
-
-        CK_TILE_DEVICE Offset offset(index_t line) const { return at + line * pitch; }
-        template <typename W>
-        CK_TILE_DEVICE CK_TILE_FORCE_INLINE W read_if(bool wanted, Offset where) const {
-            return wanted ? arch::load<W, address_space_enum::global, cached>(base + where) : W{};
-        }
-    };
-    CK_TILE_DEVICE static Offset word_at(Offset offset) { return offset & ~Offset{15}; }
+    template <typename W>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static W read_if(bool wanted, const char* address) {
+        return wanted ? arch::load<W, address_space_enum::global, cached>(address) : W{};
+    }
+    CK_TILE_DEVICE static const char* bytes_of(const T* x) {
+        return reinterpret_cast<const char*>(x);
+    }
+    CK_TILE_DEVICE static std::uintptr_t skew_of(const char* x) {
+        return reinterpret_cast<std::uintptr_t>(x) % 16;
+    }
 
     /// How much of a length lies at or past a position, or at most 0 if that is outside it.
     CK_TILE_DEVICE static index_t rest_of(index_t length, index_t position) {
@@ -95,64 +91,88 @@ class line_loader {
                     begin, (matrix.lines - 1) * pitch + matrix.width * size,
                     static_cast<std::uint32_t>(line) * pitch + first[1] * size, has_columns);
             } else {
-                const strip from{reinterpret_cast<const char*>(begin),
-                                 static_cast<Offset>(first[1] * size), static_cast<Offset>(pitch),
-                                 0};
-                vectors[i] = from.template read_if<Word>(
-                    has_columns && is_below(line, matrix.lines), from.offset(line));
+                vectors[i] = read_if<Word>(
+                    has_columns && is_below(line, matrix.lines),
+                    bytes_of(begin) + (static_cast<std::uint32_t>(line) * pitch + first[1] * size));
             }
         }
     }
 
-    /// A vector that its line cuts short is loaded whole and then trimmed. Only one whose loads
-    /// would pass an end of the matrix goes an element at a time.
+    /// An offset that wraps is one that is not read.
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void
-    by_pointers(Word* vectors, const Matrix& matrix, const T* begin, multi_index<2> first) {
-        const index_t left = rest_of(matrix.width, first[1]);
-        const index_t skew = Aligned ? 0 : reinterpret_cast<std::uintptr_t>(begin) % 16;
-        const Offset pitch = static_cast<Offset>(matrix.stride) * size;
-        const strip from{reinterpret_cast<const char*>(begin) - skew,
-                         skew + first[0] * pitch + static_cast<Offset>(first[1]) * size, pitch,
-                         left > 0 ? min(rest_of(matrix.lines, first[0]), Lines) : 0};
-        if constexpr (Aligned) {
-            read(vectors, from);
-        } else {
-            const long_index_t end =
-                skew + (matrix.lines - 1) * pitch + long_index_t{matrix.width} * size;
-            if (from.lines > 0 &&
-                (word_at(from.at) < skew || word_at(from.offset(from.lines - 1) + 15) + 16 > end))
-                [[unlikely]] {
-                return gather(vectors, from, left);
-            }
-            read(vectors, from);
-            if (left < vector) [[unlikely]] {
-                trim(vectors, left * size);
-            }
+    by_offsets(Word* vectors, const Matrix& matrix, const T* begin, multi_index<2> first) {
+        using u32 = std::uint32_t;
+        const u32 pitch = static_cast<u32>(matrix.stride) * size;
+        const u32 at = first[0] * pitch + static_cast<u32>(first[1]) * size;
+        const index_t lines =
+            rest_of(matrix.width, first[1]) > 0 ? rest_of(matrix.lines, first[0]) : 0;
+        CK_TILE_UNROLL
+        for (index_t i = 0; i < Lines; ++i) {
+            vectors[i] = read_if<Word>(i < lines, bytes_of(begin) + (at + i * pitch));
+        }
+    }
+
+    /// A thread's vectors that lie in the matrix, of which there is at least one.
+    struct strip {
+        const char* first;
+        long_index_t pitch;
+        index_t lines;
+    };
+
+    /// A vector that its line cuts short is loaded whole and then trimmed. Only one whose loads
+    /// could pass an end of the whole batch goes an element at a time.
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void
+    by_pointers(Word* vectors, const Matrix& matrix, index_t batch, multi_index<2> first) {
+        const index_t left = rest_of(matrix.width, first[1]),
+                      lines = rest_of(matrix.lines, first[0]);
+        CK_TILE_UNROLL
+        for (index_t i = 0; i < Lines; ++i) {
+            vectors[i] = {};
+        }
+        if (min(left, lines) <= 0) {
+            return;
+        }
+        const long_index_t at = batch * matrix.batch_stride + first[0] * matrix.stride + first[1];
+        const strip from{bytes_of(matrix.data + at), matrix.stride * size, min(lines, Lines)};
+        // The loads reach up to one vector back from the first line's, and two on from the last's.
+        const auto after_last = [&] {
+            return (matrix.batches - 1 - batch) * matrix.batch_stride +
+                   (lines - from.lines) * matrix.stride;
+        };
+        if (at < vector || (left < 2 * vector && left + after_last() < 2 * vector)) [[unlikely]] {
+            return gather(vectors, from, left);
+        }
+        read(vectors, from);
+        if (left < vector) [[unlikely]] {
+            trim(vectors, left * size);
         }
     }
 
     /// NVIDIA joins a misaligned vector from the two aligned words that it overlaps.
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void read(Word* vectors, const strip& from) {
-        constexpr bool joins = !Aligned && arch::needs_aligned_words;
-        using InMemory =
-            std::conditional_t<Aligned || joins, Word, unaligned_word<Word, alignof(T)>>;
-        CK_TILE_UNROLL
-        for (index_t i = 0; i < Lines; ++i) {
-            vectors[i] = bit_cast<Word>(from.template read_if<InMemory>(
-                i < from.lines, joins ? word_at(from.offset(i)) : from.offset(i)));
-        }
-        if constexpr (joins) {
-            if (((from.at | from.pitch) & 15) != 0) {
-                Word high[Lines];
-                CK_TILE_UNROLL
-                for (index_t i = 0; i < Lines; ++i) {
-                    high[i] =
-                        from.template read_if<Word>(i < from.lines, word_at(from.offset(i) + 15));
-                }
-                CK_TILE_UNROLL
-                for (index_t i = 0; i < Lines; ++i) {
-                    vectors[i] = arch::join_words(vectors[i], high[i], from.offset(i) & 15);
-                }
+        const auto each_line = [&](const auto& f) CK_TILE_FORCE_INLINE {
+            const char* address = from.first;
+            CK_TILE_UNROLL
+            for (index_t i = 0; i < Lines; ++i, address += from.pitch) {
+                f(i, i < from.lines, address);
+            }
+        };
+        if constexpr (!arch::needs_aligned_words) {
+            each_line([&](index_t i, bool is_inside, const char* address) CK_TILE_FORCE_INLINE {
+                vectors[i] =
+                    bit_cast<Word>(read_if<unaligned_word<Word, alignof(T)>>(is_inside, address));
+            });
+        } else {
+            Word high[Lines];
+            each_line([&](index_t i, bool is_inside, const char* address) CK_TILE_FORCE_INLINE {
+                const char* const word = address - skew_of(address);
+                vectors[i] = read_if<Word>(is_inside, word);
+                high[i] = read_if<Word>(is_inside && skew_of(address) != 0, word + 16);
+            });
+            if (skew_of(from.first) != 0 || from.pitch % 16 != 0) {
+                each_line([&](index_t i, bool, const char* address) CK_TILE_FORCE_INLINE {
+                    vectors[i] = arch::join_words(vectors[i], high[i], skew_of(address));
+                });
             }
         }
     }
@@ -183,8 +203,7 @@ class line_loader {
             word<size> elements[vector];
             CK_TILE_UNROLL
             for (index_t j = 0; j < vector; ++j) {
-                elements[j] =
-                    from.template read_if<word<size>>(j < left, from.offset(i) + j * size);
+                elements[j] = read_if<word<size>>(j < left, from.first + i * from.pitch + j * size);
             }
             __builtin_memcpy(shifted, elements, 16);
         }

@@ -59,10 +59,7 @@ class tile_loop {
             if constexpr (interleaves) {
                 loop.template run_interleaved<(0 + ... + Sums::get_thread_buffer_size())>(use);
             } else {
-                loop.run_in_phases([&](Stage& stage, index_t step) CK_TILE_FORCE_INLINE {
-                    use(stage, step);
-                    wait_for_gemms<0>(sums...);
-                });
+                loop.run_in_phases(use, [&]() CK_TILE_FORCE_INLINE { wait_for_gemms<0>(sums...); });
             }
         }
     }

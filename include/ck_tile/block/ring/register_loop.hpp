@@ -5,9 +5,14 @@
 
 namespace ck_tile::detail {
 
-/// What a kernel's `fill` gets as `copy`. It starts the copies in one call of `fill`, and finishes
-/// them in the next, whatever tiles and sources they are of.
-template <index_t Threads, index_t Capacity, bool Starts>
+/// What one call of a kernel's `fill` does with its copies. Loads of `tile_access::any` hold the
+/// thread up on NVIDIA, which must join their vectors. So on Hopper they start late, once the
+/// step's products are under way.
+enum class copy_phase { start, start_late, store };
+
+/// What `fill` gets as `copy`. It starts the copies in one call of `fill`, and finishes them in a
+/// later one, whatever tiles and sources they are of.
+template <index_t Threads, index_t Capacity, copy_phase Phase>
 struct register_copier {
     copy_unit* held;
     std::uint32_t thread;
@@ -18,16 +23,17 @@ struct register_copier {
                                                         const Source& source, tile_origin at,
                                                         call_site site = here()) {
         using Units = copy_units<Source, Threads>;
+        constexpr bool is_late = arch::has_warpgroups && Source::kAccess == tile_access::any;
         if (next + Units::passes > Capacity) {
             stop("a step of a main loop copies each tile of its stage once, and at most 8");
         }
         CK_TILE_UNROLL
         for (index_t pass = 0; pass < Units::passes; ++pass) {
-            if constexpr (Starts) {
-                Units::load(held[next + pass], source, at, Units::number(thread, pass), site);
-            } else {
+            if constexpr (Phase == copy_phase::store) {
                 Units::store(tile, source.is_transposed(), held[next + pass],
                              Units::number(thread, pass), site);
+            } else if constexpr (is_late == (Phase == copy_phase::start_late)) {
+                Units::load(held[next + pass], source, at, Units::number(thread, pass), site);
             }
         }
         next += Units::passes;
@@ -50,14 +56,21 @@ class register_loop {
     /// Each step is loaded while the one before is used, and stored afterwards. The loop goes round
     /// once more than there are steps, so that the loads, which are most of its code, stand in it
     /// only once. The last round loads the last step again.
-    template <typename Use>
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void run_in_phases(const Use& use) const {
+    template <typename Use, typename Wait>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void run_in_phases(const Use& use,
+                                                           const Wait& wait_for_use) const {
         copy_unit held[capacity];
         CK_TILE_NO_UNROLL
         for (index_t step = 0;; ++step) {
             start(held, step);
             if (step > 0) {
                 use(stage_, step - 1);
+            }
+            if constexpr (arch::has_warpgroups) {
+                start<copy_phase::start_late>(held, step);
+                wait_for_use();
+            }
+            if (step > 0) {
                 block_sync_lds();
             }
             if (step == work_.steps) {
@@ -105,12 +118,13 @@ class register_loop {
 
     // These three are not forced inline, so that their loops are unrolled before they join the main
     // loop. Otherwise clang sinks all of a step's MFMAs to the end of those loops.
+    template <copy_phase Phase = copy_phase::start>
     CK_TILE_DEVICE void start(copy_unit* held, index_t step) const {
-        register_copier<Threads, capacity, true> copy{held, thread_};
+        register_copier<Threads, capacity, Phase> copy{held, thread_};
         kernel_.fill(copy, stage_, work_, min(step, work_.steps - 1));
     }
     CK_TILE_DEVICE void store(copy_unit* held, index_t step) const {
-        register_copier<Threads, capacity, false> copy{held, thread_};
+        register_copier<Threads, capacity, copy_phase::store> copy{held, thread_};
         kernel_.fill(copy, stage_, work_, min(step, work_.steps - 1));
     }
 

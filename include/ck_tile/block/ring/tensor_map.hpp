@@ -57,7 +57,7 @@ CK_TILE_HOST void require_access(const char* who, const global_matrix<T>& x) {
 /// shares has only batch 0. TMA takes no empty matrix, so that becomes a single zero.
 template <typename T>
 CK_TILE_HOST arch::tensor_map map_of(const global_matrix<T>& x, index_t box_lines,
-                                     index_t box_bytes) {
+                                     index_t box_bytes, bool reads_ahead = false) {
     using u64 = std::uint64_t;
     if (x.is_empty()) {
         return arch::make_tensor_map(arch::device_zero<T>(), sizeof(T), {1, 1, 1}, {16, 16},
@@ -67,7 +67,7 @@ CK_TILE_HOST arch::tensor_map map_of(const global_matrix<T>& x, index_t box_line
     return arch::make_tensor_map(
         x.data, sizeof(T), {u64(x.width), u64(x.lines), u64(has_batches ? x.batches : 1)},
         {x.stride * sizeof(T), (has_batches ? x.batch_stride : x.stride) * sizeof(T)}, box_lines,
-        box_bytes);
+        box_bytes, reads_ahead);
 }
 
 } // namespace ck_tile::detail

@@ -4,6 +4,7 @@
 
 #include "ck_tile/block/gemm/block_gemm.hpp"
 #include "ck_tile/block/ring/tensor_map.hpp"
+#include "ck_tile/block/run/ragged_run.hpp"
 
 namespace ck_tile {
 namespace detail {
@@ -126,20 +127,24 @@ class tile_sink {
         CK_TILE_UNROLL
         for (index_t i = 0; i < count; ++i) {
             // Every tile ends with box 1, so only one with an odd count starts where another ended.
+            // Within bounds, a row of boxes may end with either.
             auto& box = reinterpret_cast<lds_tile<T, 16, box_width>&>(lds.box[(i + count) % 2]);
-            const Part<box_width> values{
-                detail::converted<T, box_width / 2>(tile.thread_buf_.data + i * box_width / 2)};
             const detail::arch::box_origin at{origin.column + i % across * box_width,
                                               origin.row + (i / across * Warps + warp) * 16,
                                               matrix_.batch_stride != 0 ? origin.batch : 0};
+            if (is_bounded<Origin> && misses(origin, at)) {
+                continue;
+            }
+            const Part<box_width> values{
+                detail::converted<T, box_width / 2>(tile.thread_buf_.data + i * box_width / 2)};
             const bool by_lanes = lacks_map || crosses(origin, at);
-            if (by_lanes || (i == 0 && count % 2 == 1)) {
+            if (by_lanes || (i == 0 && count % 2 == 1) || (is_bounded<Origin> && i % across == 0)) {
                 detail::arch::wait_for_stored_boxes<0>();
             } else {
                 detail::arch::wait_for_stored_boxes<1>();
             }
             sync_warp(site);
-            store_tile(box.window(), values, {}, {}, site);
+            put(box, values, site);
             detail::arch::show_lds_to_engines();
             sync_warp(site);
             if (by_lanes) {
@@ -203,6 +208,23 @@ class tile_sink {
             sequence<>, tuple<sequence<2, 8>, sequence<Columns / 8, 4, 2>>, tuple<sequence<1, 2>>,
             tuple<sequence<1, 1>>, sequence<2, 1, 2>, sequence<0, 0, 2>>>>;
 
+    /// stmatrix takes 16 columns of 16-bit elements at a time.
+    template <typename Box>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void put(Box& box, const Part<box_width>& values,
+                                                        detail::call_site site) {
+        if constexpr (sizeof(T) == 2) {
+            const auto words = bit_cast<array<detail::dwords<4>, 4>>(values.thread_buf_);
+            const index_t lane = get_lane_id();
+            const index_t first = Box::Operand::offset(lane % 16, lane / 16 * 8);
+            CK_TILE_UNROLL
+            for (index_t i = 0; i < 4; ++i) {
+                detail::arch::stmatrix(box.data + (first ^ 16 * i), words[i], site);
+            }
+        } else {
+            store_tile(box.window(), values, {}, {}, site);
+        }
+    }
+
     /// The swizzle puts the floats of two neighbouring rows into the same banks. So the odd rows
     /// store their second half first.
     template <typename Bytes>
@@ -225,11 +247,30 @@ class tile_sink {
         }
     }
 
+    template <typename Origin>
+    static constexpr bool is_bounded = std::is_same_v<Origin, bounded_origin>;
+
+    /// Whether a box starts past the origin's bounds or the matrix.
+    template <typename Origin>
+    CK_TILE_DEVICE bool misses(const Origin& origin, detail::arch::box_origin at) const {
+        const tile_bounds bounds = bounds_of(origin);
+        return at.line >= bounds.end_row || at.column >= bounds.end_column;
+    }
+    template <typename Origin>
+    CK_TILE_DEVICE tile_bounds bounds_of([[maybe_unused]] const Origin& origin) const {
+        if constexpr (is_bounded<Origin>) {
+            return {origin.bounds.first_row, min(origin.bounds.end_row, matrix_.lines),
+                    origin.bounds.first_column, min(origin.bounds.end_column, matrix_.width)};
+        } else {
+            return {0, matrix_.lines, 0, matrix_.width};
+        }
+    }
+
     /// Whether TMA would write a box outside the origin's bounds.
     template <typename Origin>
     CK_TILE_DEVICE bool crosses([[maybe_unused]] const Origin& origin,
                                 [[maybe_unused]] detail::arch::box_origin at) const {
-        if constexpr (std::is_same_v<Origin, bounded_origin>) {
+        if constexpr (is_bounded<Origin>) {
             const tile_bounds& bounds = origin.bounds;
             return at.line < bounds.first_row ||
                    min(at.line + 16, matrix_.lines) > bounds.end_row ||
@@ -240,30 +281,39 @@ class tile_sink {
         }
     }
 
-    /// Without TMA, neighbouring lanes write neighbouring elements.
+    /// Without TMA, neighbouring lanes write neighbouring vectors, or else elements.
     template <typename Origin, typename Box>
     CK_TILE_DEVICE void copy_out([[maybe_unused]] const Origin& origin,
                                  [[maybe_unused]] detail::arch::box_origin at,
                                  [[maybe_unused]] Box& box) const {
-        constexpr bool is_bounded = std::is_same_v<Origin, bounded_origin>;
-        if constexpr (!is_aligned || is_bounded) {
-            tile_bounds bounds{0, matrix_.lines, 0, matrix_.width};
-            if constexpr (is_bounded) {
-                bounds = {origin.bounds.first_row, min(origin.bounds.end_row, matrix_.lines),
-                          origin.bounds.first_column, min(origin.bounds.end_column, matrix_.width)};
-            }
-            const index_t first = is_bounded ? max(bounds.first_row - at.line, 0) : 0;
+        if constexpr (!is_aligned || is_bounded<Origin>) {
+            constexpr index_t vector = 16 / sizeof(T);
+            const tile_bounds bounds = bounds_of(origin);
+            const index_t first = max(bounds.first_row - at.line, 0);
             const index_t lines = min(16, bounds.end_row - at.line), lane = get_lane_id();
-            T* line = matrix_.data + at.batch * matrix_.batch_stride +
-                      (at.line + first) * matrix_.stride + at.column;
-            CK_TILE_NO_UNROLL
-            for (index_t i = first; i < lines; ++i, line += matrix_.stride) {
-                CK_TILE_UNROLL
-                for (index_t j = 0; j < box_width; j += 32) {
-                    const index_t column = at.column + j + lane;
-                    if ((!is_bounded || column >= bounds.first_column) &&
-                        column < bounds.end_column) {
-                        line[j + lane] = box.data[box.operand().offset(i, j + lane)];
+            T* const corner = matrix_.data + at.batch * matrix_.batch_stride +
+                              at.line * matrix_.stride + at.column;
+            const auto is_inside = [&](index_t j) {
+                return at.column + j >= bounds.first_column && at.column + j < bounds.end_column;
+            };
+            if (is_bounded<Origin> && has_whole_vectors_ &&
+                (at.column | bounds.first_column | bounds.end_column) % vector == 0) {
+                const index_t j = lane % 8 * vector;
+                CK_TILE_NO_UNROLL
+                for (index_t i = first + lane / 8; i < lines && is_inside(j); i += 4) {
+                    ragged_run<T>(corner + i * matrix_.stride + j, vector)
+                        .store_aligned(0, lds_run<T>(box.data, 16 * box_width)
+                                              .load_aligned(box.operand().offset(i, j)));
+                }
+            } else {
+                CK_TILE_NO_UNROLL
+                for (index_t i = first; i < lines; ++i) {
+                    CK_TILE_UNROLL
+                    for (index_t j = 0; j < box_width; j += 32) {
+                        if (is_inside(j + lane)) {
+                            corner[i * matrix_.stride + j + lane] =
+                                box.data[box.operand().offset(i, j + lane)];
+                        }
                     }
                 }
             }

@@ -29,6 +29,16 @@ enum class rows_beyond {
     unspecified,
 };
 
+/// What a kernel can say of its copies, to make them faster with TMA.
+struct source_use {
+    /// It needs only so many of each tile's first rows, a multiple of 8. The others may then hold
+    /// anything. The default is all.
+    index_t rows = 0;
+    /// Each part of the matrix is copied once, and so comes from memory, and the copies move along
+    /// its lines. The L2 cache then fetches 256 bytes at a time.
+    bool is_read_once = false;
+};
+
 /// Copies of Tile, an lds_tile, read zeros outside the matrix. The matrix lies in the tile's order,
 /// or with EitherOrder in the one that it has at run time. Keep a source in the kernel object, and
 /// use it by reference: TMA reads its tensor map where the launch put it. The matrix's elements
@@ -54,23 +64,35 @@ class tile_source {
 
     /// Throws std::invalid_argument for a matrix that does not suit Access or the tile's order.
     CK_TILE_HOST tile_source(const global_matrix<const T>& matrix,
-                             rows_beyond beyond = rows_beyond::zeros)
-        : matrix_(checked(matrix)), batch_stride_(matrix.batch_stride),
-          transposed_(matrix.transposed) {
+                             rows_beyond beyond = rows_beyond::zeros, source_use use = {})
+        : matrix_(checked(matrix)), transposed_(matrix.transposed) {
+        if (use.rows < 0 || use.rows > Tile::kRows || use.rows % 8 != 0) {
+            throw std::invalid_argument("tile_source: source_use::rows must be a multiple of 8, "
+                                        "up to the rows of the tile");
+        }
         if constexpr (has_map) {
             const bool skips_rows = beyond == rows_beyond::unspecified;
-            const index_t lines = transposed_ ? box<true>::lines : box<false>::lines;
+            const index_t used = use.rows > 0 ? use.rows : Tile::kRows;
+            const index_t lines = transposed_ ? box<true>::lines : lines_of_boxes(used);
             const index_t bytes = transposed_ ? box<true>::width : box<false>::width;
             const index_t fetched =
                 skips_rows && !transposed_ ? clamp(matrix.lines, 1, lines) : lines;
-            map_ = detail::map_of(matrix, fetched, bytes);
-            tma_ = {skips_rows ? matrix.rows() : INT32_MAX, fetched * bytes};
+            map_ = detail::map_of(matrix, fetched, bytes, use.is_read_once);
+            tma_ = {skips_rows ? matrix.rows() : INT32_MAX, used, lines, fetched * bytes,
+                    matrix.batch_stride != 0 ? -1 : 0};
+            if constexpr (has_edge_map) {
+                if (skips_rows && !transposed_ && matrix.lines > lines &&
+                    matrix.lines % lines != 0) {
+                    tma_.edge_lines = matrix.lines % lines;
+                    edge_map_ = detail::map_of(matrix, tma_.edge_lines, bytes, use.is_read_once);
+                }
+            }
         }
     }
 
     CK_TILE_HOST tile_source(const global_matrix<T>& matrix,
-                             rows_beyond beyond = rows_beyond::zeros)
-        : tile_source(static_cast<global_matrix<const T>>(matrix), beyond) {}
+                             rows_beyond beyond = rows_beyond::zeros, source_use use = {})
+        : tile_source(static_cast<global_matrix<const T>>(matrix), beyond, use) {}
 
     /// Whether the matrix's columns are contiguous.
     CK_TILE_DEVICE bool is_transposed() const {
@@ -81,6 +103,11 @@ class tile_source {
     CK_TILE_DEVICE void prefetch() const {
         if constexpr (has_map && detail::arch::has_warpgroups) {
             detail::arch::prefetch_map(map_);
+            if constexpr (has_edge_map) {
+                if (tma_.edge_lines > 0) {
+                    detail::arch::prefetch_map(edge_map_);
+                }
+            }
         }
     }
 
@@ -129,13 +156,6 @@ class tile_source {
             all_lines % 64 != 0 && all_lines <= 256 ? all_lines : gcd(all_lines, 64);
         static constexpr index_t width = gcd(line_bytes, 128);
         static constexpr index_t down = all_lines / lines, count = down * (line_bytes / width);
-
-        /// Where box `i` starts in the tile, as (row, column).
-        CK_TILE_DEVICE static multi_index<2> corner(index_t i) {
-            const index_t line = down == count ? i * lines : i % down * lines;
-            const index_t along = down == count ? 0 : i / down * (width / index_t{sizeof(T)});
-            return {Transposed ? along : line, Transposed ? line : along};
-        }
     };
     static constexpr index_t kBoxes = box<is_column_major>::count;
 
@@ -146,23 +166,51 @@ class tile_source {
         static_assert(!EitherOrder || sizeof(T) != 2 ||
                           (box<true>::count == kBoxes && box<true>::width == box<false>::width),
                       "a tile source of either order needs a tile of multiples of 64 x 64");
+        // What does not depend on `at` comes first, so that it stays out of the producer's loop.
         const bool turned = sizeof(T) == 2 && is_transposed();
-        const multi_index<2> corner = turned ? box<true>::corner(i) : box<false>::corner(i);
-        const index_t row = at.row + corner[0], column = at.column + corner[1];
-        if (row >= tma_.rows) {
+        const auto start_of = [&]<typename Box>(Box) CK_TILE_FORCE_INLINE {
+            constexpr index_t width = Box::width / sizeof(T);
+            const index_t line = (Box::down == Box::count ? i : i % Box::down) * tma_.box_lines;
+            const index_t along = Box::down == Box::count ? 0 : i / Box::down * width;
+            return multi_index<3>{line, along, along * Box::all_lines + line * width};
+        };
+        const multi_index<3> start = turned ? start_of(box<true>{}) : start_of(box<false>{});
+        const index_t down = turned ? start[1] : start[0], across = turned ? start[0] : start[1];
+        const index_t rows_left = tma_.rows - max(at.row, 0) - down;
+        if (down >= tma_.used_rows || rows_left <= 0) {
             return 0;
         }
+        const bool is_edge = has_edge_map && rows_left == tma_.edge_lines && at.row >= 0;
         if (fetches) {
-            const index_t batch = batch_stride_ != 0 ? at.batch : 0;
-            detail::arch::load_box(tile.data + i * (Tile::kRows * Tile::kColumns / kBoxes), map_,
-                                   {turned ? row : column, turned ? column : row, batch}, done,
-                                   at.is_shared, site);
+            const index_t row = at.row + down, column = at.column + across;
+            detail::arch::load_box(
+                tile.data + start[2], map_for(is_edge),
+                {turned ? row : column, turned ? column : row, at.batch & tma_.batch_mask}, done,
+                at.is_shared, site);
         }
-        return tma_.box_bytes;
+        return is_edge ? rows_left * box<false>::width : tma_.box_bytes;
     }
 
   private:
     static constexpr bool has_map = detail::may_have_tma && kSuitsTma;
+    /// TMA takes longer over a line outside the matrix than over one inside. So the box that ends
+    /// with the matrix may have a map of its own, with fewer lines.
+    static constexpr bool has_edge_map = has_map && Access == tile_access::tma_only;
+
+    CK_TILE_DEVICE const auto& map_for([[maybe_unused]] bool is_edge) const {
+        if constexpr (has_edge_map) {
+            return is_edge ? edge_map_ : map_;
+        } else {
+            return map_;
+        }
+    }
+
+    /// Returns the lines of the boxes that make up so many rows exactly. Each box costs a producer
+    /// time, and two let a pair of blocks fetch one each.
+    CK_TILE_HOST static index_t lines_of_boxes(index_t rows) {
+        const index_t count = box<false>::down > 1 && rows % 16 == 0 ? 2 : 1;
+        return rows <= 256 * count ? rows / count : box<false>::lines;
+    }
 
     CK_TILE_HOST static auto checked(const global_matrix<const T>& matrix) {
         constexpr const char* who = "tile_source";
@@ -192,14 +240,17 @@ class tile_source {
     }
 
     struct tma_part {
-        index_t rows; ///< Boxes from this row on are skipped.
-        index_t box_bytes;
+        /// Boxes from this row of the matrix on are skipped, and from this row of the tile on.
+        index_t rows, used_rows;
+        index_t box_lines, box_bytes;
+        index_t batch_mask;     ///< 0 if all batches share the matrix.
+        index_t edge_lines = 0; ///< Of the edge map's box, if there is one.
     };
 
     detail::kept_if<has_map, detail::arch::tensor_map> map_{};
+    detail::kept_if<has_edge_map, detail::arch::tensor_map> edge_map_{};
     detail::kept_if<has_map, tma_part> tma_{};
     detail::kept_if<Access != tile_access::tma_only, global_matrix<const T>> matrix_;
-    long_index_t batch_stride_;
     bool transposed_;
 };
 

@@ -29,13 +29,14 @@ struct stage_barriers {
     }
 };
 
-/// The shape of a ring. Boxes are the LDS through which its consumers store by TMA.
+/// The shape of a ring. Boxes are the LDS through which its consumers store by TMA, and
+/// so many Blocks share a multiprocessor.
 template <typename StageType, index_t Stages, index_t Threads, typename ResidentStages,
-          bool HasBoxes>
+          bool HasBoxes, index_t Blocks>
 struct tma_layout {
     using Stage = StageType;
     using Residents = ResidentStages;
-    static constexpr index_t stages = Stages, threads = Threads;
+    static constexpr index_t stages = Stages, threads = Threads, blocks = Blocks;
     static constexpr bool has_boxes = HasBoxes;
 };
 
@@ -53,16 +54,18 @@ struct tma_ring_lds {
 /// A thread passes this once, before it uses the mbarriers or global memory.
 class ring_gate {
   public:
+    CK_TILE_DEVICE explicit ring_gate(bool starts_next_kernel) : starts_next_(starts_next_kernel) {}
+
     CK_TILE_DEVICE void pass() {
         if (!is_passed_) {
             arch::wait_for_inits();
-            wait_for_earlier_kernels();
+            wait_for_earlier_kernels(starts_next_);
             is_passed_ = true;
         }
     }
 
   private:
-    bool is_passed_ = false;
+    bool starts_next_, is_passed_ = false;
 };
 
 /// One end of a sequence of stages. The calls of the other role do nothing. See block_ring for what
@@ -237,11 +240,16 @@ CK_TILE_DEVICE CK_TILE_FORCE_INLINE void run_tma_ring(const Kernel& kernel) {
     arch::arrive_after_inits();
 
     // The producers keep few registers, and the consumers share the rest of the block's.
-    constexpr index_t few = threads > 256 ? 32 : 40, of_block = 65536 / all / 8 * 8 * all;
+    constexpr bool is_alone = Layout::blocks == 1;
+    constexpr index_t few = threads * Layout::blocks > 256 ? 32 : 40;
+    constexpr index_t of_block = 65536 / Layout::blocks / all / 8 * 8 * all;
     constexpr index_t many = (of_block - few * (all - threads)) / threads / 8 * 8;
-    ring_gate gate;
+    constexpr bool shares_out = many < 256 && (is_alone || threads > 128);
+    // Where the next kernel's blocks can join this one, they start only as its last loads do.
+    // Otherwise they would crowd onto the multiprocessors that happen to have room.
+    ring_gate gate(is_alone);
     if (warp >= warps) {
-        if constexpr (many < 256) {
+        if constexpr (shares_out) {
             decrease_register_budget<few>();
         }
         if (arch::is_elected_lane()) {
@@ -250,16 +258,22 @@ CK_TILE_DEVICE CK_TILE_FORCE_INLINE void run_tma_ring(const Kernel& kernel) {
                 gate.pass();
             }
             kernel(ring);
+            if constexpr (!is_alone) {
+                start_next_kernel();
+            }
         }
     } else {
-        if constexpr (many < 256) {
+        if constexpr (shares_out) {
             increase_register_budget<many>();
         }
         tma_ring_end<Layout, false> ring(lds, gate, warp);
         gate.pass();
         kernel(ring);
-        // No block may leave while the other's consumers can still arrive at its mbarriers.
-        cluster_sync_relaxed();
+        // No block may leave while the other's consumers can still arrive at its mbarriers. A
+        // relaxed barrier could overtake those arrivals.
+        if (get_cluster_size() > 1) {
+            cluster_sync();
+        }
         arch::wait_for_stored_boxes<0>();
     }
 }

@@ -234,7 +234,7 @@ namespace ck_tile::detail::ptx {
 inline bool encode_tensor_map(tensor_map& map, const void* data, std::uint32_t element_bytes,
                               const std::uint64_t (&lengths)[3],
                               const std::uint64_t (&byte_strides)[2], std::uint32_t box_lines,
-                              std::uint32_t box_bytes) {
+                              std::uint32_t box_bytes, bool /*reads_ahead*/ = false) {
     emulator::tensor_description tensor{static_cast<char*>(const_cast<void*>(data)),
                                         {},
                                         {},

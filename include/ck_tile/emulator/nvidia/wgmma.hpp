@@ -124,10 +124,11 @@ namespace ck_tile::detail::ptx {
 template <typename T, index_t N>
 struct wgmma {
     static_assert(0 < N && N <= 256 && N % 8 == 0, "wgmma's N is a multiple of 8 up to 256");
-    static_assert(
-        std::is_same_v<T, fp16_t> || std::is_same_v<T, bf16_t> || std::is_same_v<T, fp8_ocp_t> ||
-            std::is_same_v<T, bf8_ocp_t> || (std::is_same_v<T, std::int8_t> && (N & (N - 1)) == 0),
-        "wgmma takes fp16, bf16, an OCP 8-bit float, or int8 with an N that is a power of two");
+    static_assert(std::is_same_v<T, fp16_t> || std::is_same_v<T, bf16_t> ||
+                      std::is_same_v<T, fp8_ocp_t> || std::is_same_v<T, bf8_ocp_t> ||
+                      (std::is_same_v<T, std::int8_t> && (N <= 16 || N % 32 == 0)),
+                  "wgmma takes fp16, bf16, an OCP 8-bit float, or int8 with an N of 8, 16 or a "
+                  "multiple of 32");
 
     template <int ATransposed, int BTransposed>
     static void start(sum_of<T>* d, std::uint64_t a, std::uint64_t b, int adds,

@@ -59,7 +59,7 @@ class checked_gemm {
     using C = typename Form::Output;
 
   public:
-    gemm_part<T, C> whole;
+    gemm_task<T, C> whole;
     gemm_extras<C> extras{};
 
     CK_TILE_HOST checked_gemm(const Args& args, device_workspace workspace)

@@ -6,7 +6,7 @@
 #include "ck_tile/ops/gemm/kernel/gemm_kernel.hpp"
 #include "ck_tile/ops/gemm/kernel/repack_kernel.hpp"
 #include "ck_tile/ops/gemm/kernel/sum_splits_kernel.hpp"
-#include "ck_tile/ops/gemm/plan.hpp"
+#include "ck_tile/ops/gemm/plan_bulk.hpp"
 
 namespace ck_tile {
 
@@ -43,12 +43,12 @@ class gemm_call {
     using Tiles = std::conditional_t<may_widen<Pipeline>, WideningScheduler<T, Order<Pipeline>>,
                                      Order<Pipeline>>;
 
+    /// Without TMA, a block's product beside the sums leaves no registers for 256 columns.
     static constexpr tile_widths widths{64 * Form::sides,
                                         Form::has_block_scales || sizeof(T) == 4 ? 128 : 256};
     // A size that the GEMM or the target lacks stands for the nearest one, and is not compiled.
     template <index_t N>
-    using Bulk =
-        GemmPipelineBulk<T, clamp(N, widths.least, chains_products<T> ? widths.most : 128)>;
+    using Bulk = GemmPipelineBulk<T, max(N, widths.least)>;
     template <index_t Side>
     using Aligned =
         without_tma<GemmPipelinePrefetch<T, true,
@@ -57,6 +57,8 @@ class gemm_call {
     using General = GemmPipelinePrefetch<T>;
     template <index_t M, bool IsAligned = true>
     using Int4 = GemmPipelineInt4<T, M, IsAligned, 128 * Form::sides>;
+    /// A narrowed tile starts at a multiple of 16 bytes in C, and in a B whose rows are contiguous.
+    static constexpr index_t column_unit = sizeof(C) == 1 ? 16 : 8;
     static constexpr bool has_bulk = target::has_mma && is_wgmma_type<T>;
 
   public:
@@ -83,7 +85,7 @@ class gemm_call {
     }
 
     CK_TILE_HOST const char* run_best() {
-        if (whole_.is_empty()) {
+        if (whole_.job.is_empty()) {
             return "none";
         }
         if constexpr (Form::has_int4) {
@@ -91,7 +93,8 @@ class gemm_call {
         } else {
             if constexpr (has_bulk) {
                 if (can_launch<Bulk<128>>() && prepare_for_tma()) {
-                    return run_tma();
+                    run_tma();
+                    return first_.pipeline;
                 }
             }
             run_registers();
@@ -101,7 +104,7 @@ class gemm_call {
 
     template <typename Pipeline>
     CK_TILE_HOST void run_only() {
-        if (!whole_.is_empty()) {
+        if (!whole_.job.is_empty()) {
             gemm_check.require(
                 can_launch<Pipeline>(),
                 "the pipeline was not compiled for this device: the bulk one needs sm_90a");
@@ -111,10 +114,14 @@ class gemm_call {
         }
     }
 
-    /// Runs the pipeline as run_best would have, or returns false if it cannot take the GEMM.
+    /// Runs the pipeline as run_best would have, or with tiles of so many `columns`. Returns false
+    /// if it cannot take the GEMM, or has no such tiles.
     template <typename Pipeline>
-    CK_TILE_HOST bool try_to_run() {
-        if (whole_.is_empty() || !can_launch<Pipeline>()) {
+    CK_TILE_HOST bool try_to_run(index_t columns = 0) {
+        const bool is_narrower = may_narrow<Pipeline, Form> && columns > 0 &&
+                                 columns < Pipeline::kN && columns % column_unit == 0;
+        if (whole_.job.is_empty() || !can_launch<Pipeline>() ||
+            !(columns == 0 || columns == Pipeline::kN || is_narrower)) {
             return false;
         }
         if constexpr (Pipeline::kAccess == tile_access::tma_only) {
@@ -123,7 +130,7 @@ class gemm_call {
         if (!takes<Pipeline>()) {
             return false;
         }
-        run<Pipeline>();
+        run<Pipeline>(columns);
         return true;
     }
 
@@ -138,7 +145,7 @@ class gemm_call {
         : args_(args), whole_(checked.whole), extras_(checked.extras), stream_(stream),
           workspace_(workspace), launches_(launches) {
         if constexpr (Form::has_gather) {
-            if (!whole_.is_empty()) {
+            if (!whole_.job.is_empty()) {
                 place_gathered_rows();
             }
         }
@@ -196,21 +203,22 @@ class gemm_call {
         return Bulk<128>::takes(whole_.job);
     }
 
-    CK_TILE_HOST const char* run_tma() {
-        const index_t resident = multiprocessor_count();
-        const auto parts = Form::is_symmetric
-                               ? plan_cut(whole_, asked_splits(), resident, workspace_)
-                               : array<gemm_part<T, C>, 2>{whole_, whole_.rows(0, 0)};
-        const bool is_cut = !parts[1].is_empty();
-        for (index_t i = 0; i < (is_cut ? 2 : 1); ++i) {
-            const index_t asked = is_cut && i == 0 ? 1 : asked_splits();
-            const tiling plan =
-                plan_tma(planned(parts[i].job), asked, resident, workspace_, widths);
-            plan.columns == 256   ? launch<Bulk<256>>(parts[i], plan.splits)
-            : plan.columns == 128 ? launch<Bulk<128>>(parts[i], plan.splits)
-                                  : launch<Bulk<64>>(parts[i], plan.splits);
-        }
-        return is_cut ? "bulk, in two parts" : "bulk";
+    CK_TILE_HOST bulk_rule<T> rule_of_bulk() const {
+        constexpr bulk_kernel kernel{.least_columns = widths.least,
+                                     .column_unit = may_narrow<Bulk<128>, Form> ? column_unit : 0,
+                                     .has_pairs = !Form::has_groups,
+                                     .product_time =
+                                         Form::has_block_scales ? tuning::block_scaled_product_time
+                                         : chains_products<T>   ? 1
+                                                                : tuning::promoted_product_time};
+        return {planned(whole_.job), asked_splits(), multiprocessor_count(), kernel, workspace_};
+    }
+
+    CK_TILE_HOST void run_tma() {
+        const tiling plan = rule_of_bulk().best();
+        plan.rows == 64       ? launch<Bulk<64>>(plan)
+        : plan.columns <= 128 ? launch<Bulk<128>>(plan)
+                              : launch<Bulk<256>>(plan);
     }
 
     CK_TILE_HOST void run_registers() {
@@ -220,9 +228,9 @@ class gemm_call {
         const tiling plan =
             plan_registers(planned(whole_.job), asked_splits(), current_device(), workspace_,
                            {widths.least, takes<Aligned<256>>() ? widths.most : 128});
-        plan.columns == 256   ? launch<Aligned<256>>(whole_, plan.splits)
-        : plan.columns == 128 ? launch<Aligned<128>>(whole_, plan.splits)
-                              : launch<Aligned<64>>(whole_, plan.splits);
+        plan.columns == 256   ? launch<Aligned<256>>(plan)
+        : plan.columns == 128 ? launch<Aligned<128>>(plan)
+                              : launch<Aligned<64>>(plan);
     }
 
     /// Each tile converts all of its weights, so the best is the smallest that covers the rows.
@@ -235,18 +243,23 @@ class gemm_call {
     }
 
     template <typename Pipeline>
-    CK_TILE_HOST void run() {
-        constexpr bool is_like_tma = Pipeline::kCopies == ring_copies::best && target::has_mma;
-        const index_t columns = Form::has_int4 ? 128 : Pipeline::kN;
-        const tile_kind dense = is_like_tma ? tma_kind(whole_.job, columns, multiprocessor_count())
-                                            : register_kind(columns, sizeof(T), current_device());
-        const tile_kind kind = Form::has_int4 ? int4_kind(dense, Pipeline::kM) : dense;
-        launch<Pipeline>(whole_, plan_tiles(whole_.job, asked_splits(), kind, workspace_).splits);
+    CK_TILE_HOST void run([[maybe_unused]] index_t columns = 0) {
+        if constexpr (Pipeline::kAccess == tile_access::tma_only) {
+            const bulk_rule<T> rule = rule_of_bulk();
+            launch<Pipeline>(columns == 0 ? rule.template best_of<Pipeline::kN>()
+                                          : rule.template with_columns<Pipeline::kN>(columns));
+        } else {
+            const tile_kind kind = Form::has_int4
+                                       ? int4_kind<Pipeline>(current_device())
+                                       : register_kind(Pipeline::kN, sizeof(T), current_device());
+            const index_t splits = plan_tiles(whole_.job, asked_splits(), kind, workspace_).splits;
+            launch<Pipeline>({Pipeline::kM, Pipeline::kN, splits});
+        }
     }
 
     template <typename Pipeline>
-    CK_TILE_HOST Tiles<Pipeline> tiles_of(const gemm_job<T>& job, index_t splits) const {
-        const index_t n = job.n / Form::sides, columns = Pipeline::kN / Form::sides;
+    CK_TILE_HOST Tiles<Pipeline> tiles_of(const gemm_job<T>& job, const tiling& plan) const {
+        const index_t n = job.n / Form::sides, columns = plan.columns / Form::sides;
         if constexpr (Form::has_groups) {
             const group_cut cut = extras_.groups.cut;
             return {extras_.groups.ends,
@@ -255,30 +268,36 @@ class gemm_call {
                     {job.m, n, job.k},
                     {Pipeline::kM, columns, job.depth()},
                     alignment_of_groups(job, cut)};
+        } else if constexpr (Pipeline::kAccess == tile_access::tma_only) {
+            return {job.batch, job.m,       n,           Pipeline::kM,
+                    columns,   job.steps(), plan.splits, plan.pairing};
         } else {
             // With k = 0, one step multiplies zeros.
-            return {job.batch, job.m, n, Pipeline::kM, columns, max(job.steps(), 1), splits};
+            return {job.batch, job.m, n, Pipeline::kM, columns, max(job.steps(), 1), plan.splits};
         }
     }
 
     template <typename Pipeline>
-    CK_TILE_HOST void launch(const gemm_part<T, C>& part, index_t splits) {
-        const gemm_job<T>& job = part.job;
+    CK_TILE_HOST void launch(tiling plan) {
+        const index_t splits = plan.splits;
+        plan.reads_b_once = planned(whole_.job).m <= plan.rows;
+        const gemm_job<T>& job = whole_.job;
         const auto partial =
             splits > 1 ? workspace_.take<float>(job.m, job.n, long_index_t{job.batch} * splits)
                        : global_matrix<float>{};
         if (first_.tile_m == 0) {
-            first_ = {Pipeline::kName, Pipeline::kM, Pipeline::kN, splits};
+            first_ = {Pipeline::kName, Pipeline::kM, plan.columns, splits};
         }
         if (!launches_) {
             return;
         }
-        const auto tiles = tiles_of<Pipeline>(job, splits);
-        const gemm_epilogue<Args> epilogue(args_.epilogue, part, extras_);
-        const Kernel<Pipeline> kernel{{job, extras_},
+        const auto tiles = tiles_of<Pipeline>(job, plan);
+        const gemm_epilogue<Args> epilogue(args_.epilogue, whole_, extras_);
+        const Kernel<Pipeline> kernel{{job, extras_, plan},
                                       splits > 1 ? gemm_output<C>{.partial = padded(partial)}
-                                                 : gemm_output<C>{.c = part.c},
+                                                 : gemm_output<C>{.c = whole_.c},
                                       splits,
+                                      plan.columns,
                                       epilogue};
         if constexpr (Form::has_gather) {
             GatherKernel<T>::launch(gather_, stream_);
@@ -286,13 +305,13 @@ class gemm_call {
         launch_main_loop(stream_, kernel, tiles, args_.persistent);
         if constexpr (!Form::has_gate && !Form::has_groups) {
             if (splits > 1) {
-                SumSplitsKernel<Args>::launch(part.c, partial, splits, epilogue, stream_);
+                SumSplitsKernel<Args>::launch(whole_.c, partial, splits, epilogue, stream_);
             }
         }
     }
 
     const Args& args_;
-    gemm_part<T, C> whole_;
+    gemm_task<T, C> whole_;
     gemm_extras<C> extras_;
     hipStream_t stream_;
     workspace_carver workspace_;

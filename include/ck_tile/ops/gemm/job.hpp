@@ -1,6 +1,7 @@
 // A GEMM as its kernels see it. C is always row-major: a column-major one is C^T = B^T A^T.
 #pragma once
 
+#include "ck_tile/block/tile_scheduler.hpp"
 #include "ck_tile/ops/gemm/options.hpp"
 
 namespace ck_tile::gemm_impl {
@@ -24,6 +25,7 @@ struct gemm_job {
     index_t second_half = 0; ///< With a gate, the row of b where that starts.
     bool has_int4 = false;   ///< b is then empty.
 
+    CK_TILE_HOST bool is_empty() const { return m == 0 || n == 0 || batch == 0; }
     CK_TILE_HOST index_t depth() const { return has_int4 ? int4_block::kDepth : gemm_depth<T>; }
     CK_TILE_HOST index_t steps() const { return integer_divide_ceil(k, depth()); }
     /// Whether each tile of b starts at a multiple of 16 bytes.
@@ -32,32 +34,20 @@ struct gemm_job {
     }
 };
 
-/// A rectangle of C, and its job.
+/// A job, and where its result goes.
 template <typename T, typename C>
-struct gemm_part {
+struct gemm_task {
     gemm_job<T> job;
     global_matrix<C> c;
     bool is_transposed; ///< The user's C is column-major.
-    index_t first_line = 0, first_column = 0;
+};
 
-    CK_TILE_HOST bool is_empty() const { return job.m == 0 || job.n == 0 || job.batch == 0; }
-
-    CK_TILE_HOST gemm_part rows(index_t first, index_t count) const {
-        gemm_part less = *this;
-        less.job.a = job.a.part({first, first + count, 0, job.k});
-        less.job.m = count;
-        less.c = c.part({first, first + count, 0, job.n});
-        less.first_line += first;
-        return less;
-    }
-    CK_TILE_HOST gemm_part columns(index_t first, index_t count) const {
-        gemm_part less = *this;
-        less.job.b = job.b.part({first, first + count, 0, job.k});
-        less.job.n = count;
-        less.c = c.part({0, job.m, first, first + count});
-        less.first_column += first;
-        return less;
-    }
+/// How a launch cuts up its job.
+struct tiling {
+    index_t rows = 0, columns = 0, splits = 1;
+    double time = 0; ///< As the rule estimates it.
+    tile_pairing pairing = tile_pairing::none;
+    bool reads_b_once = false; ///< Only one block reads each part of B.
 };
 
 /// The scales of one operand: for each batch, `lines` across k by `blocks` along it. A line is a
@@ -71,13 +61,15 @@ struct scale_array {
     CK_TILE_DEVICE const float* of_batch(index_t batch) const {
         return data + batch * batch_stride;
     }
+    CK_TILE_DEVICE const float* address(index_t batch, index_t line, index_t block) const {
+        return of_batch(batch) + block * block_stride + line * line_stride;
+    }
     CK_TILE_DEVICE float get(index_t batch, index_t line, index_t block) const {
-        const float* const own = of_batch(batch) + block * block_stride + line * line_stride;
-        return load_element(own);
+        return load_element(address(batch, line, block));
     }
 };
 
-/// The options, for the whole of C. Each is set only if the GEMM has it.
+/// The options. Each is set only if the GEMM has it.
 template <typename C>
 struct gemm_extras {
     scale_array of_rows, of_columns;

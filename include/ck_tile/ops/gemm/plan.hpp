@@ -1,4 +1,5 @@
-// The rules that choose a GEMM's tile, its splits and what it keeps in the workspace.
+// The rules that choose the tile and the splits of a GEMM without TMA or with int4 weights, and
+// what any GEMM keeps in the workspace.
 #pragma once
 
 #include "ck_tile/host/arguments/argument_checker.hpp"
@@ -73,12 +74,6 @@ struct tile_kind {
     tuning::overheads costs;
 };
 
-template <typename T>
-CK_TILE_HOST tile_kind tma_kind(const gemm_job<T>& job, index_t columns, index_t units) {
-    const bool straddles = (job.a.stride | job.b.stride) * sizeof(T) % 128 != 0;
-    return {128, columns, units, 1, tuning::tma_step_time(columns, straddles), 0, tuning::nvidia};
-}
-
 /// On AMD, a step is its products at the matrix cores' peak plus its loads at the cache's. A small
 /// tile loads more for each product, which is all that speaks for a large one.
 CK_TILE_HOST tile_kind register_kind(index_t side, index_t element_bytes,
@@ -105,26 +100,45 @@ CK_TILE_HOST tile_kind register_kind(index_t side, index_t element_bytes,
         {amd_launch_time, amd_epilogue_steps, 2 * sizeof(float) / bytes_per_time, bytes_per_time}};
 }
 
-/// A tile for int4 weights, from the kind of the dense one of 128 x 128. Its step is twice as deep.
-CK_TILE_HOST tile_kind int4_kind(tile_kind dense, index_t rows) {
-    dense.rows = rows;
-    dense.step_time *= 2 * max(1.0 * rows, tuning::rows_of_conversion) / 128;
-    return dense;
+/// A tile for int4 weights. Its step is twice as deep as that of the dense one of 128 x 128.
+template <typename Pipeline>
+CK_TILE_HOST tile_kind int4_kind(const gemm_device& device) {
+    tile_kind kind = register_kind(128, 2, device);
+    if constexpr (target::has_mma && Pipeline::kCopies == ring_copies::best) {
+        kind.resident = Pipeline::kTmaBlocks;
+        kind.step_time = tuning::int4_step_time;
+        kind.step_latency = tuning::int4_step_latency;
+    }
+    kind.rows = Pipeline::kM;
+    kind.step_time *= 2 * max(1.0 * kind.rows, tuning::rows_of_conversion) / 128;
+    return kind;
 }
 
 /// The columns that a GEMM's tiles may have.
 struct tile_widths {
     index_t least = 64, most = 256;
+};
 
-    CK_TILE_HOST constexpr bool has(index_t columns) const {
-        return least <= columns && columns <= most;
+template <typename T>
+CK_TILE_HOST bool has_room_for_splits(const gemm_job<T>& job, index_t splits,
+                                      const workspace_carver& workspace) {
+    return workspace.has_room<float>(job.m, job.n, 1.0 * job.batch * splits);
+}
+
+/// Returns the splits that a split_k of `asked` gives, or 0 if the rule is to choose. It throws if
+/// they cannot be had.
+template <typename T>
+CK_TILE_HOST index_t allowed_splits(const gemm_job<T>& job, index_t asked,
+                                    const workspace_carver& workspace) {
+    const index_t splits = min(asked, max(job.steps(), 1));
+    if (splits > 1) {
+        gemm_check.require(1.0 * job.batch * job.m * (job.n + 32) <= 0x1p32,
+                           "split_k is limited to a C of 2^32 elements");
+        gemm_check.require(has_room_for_splits(job, splits, workspace),
+                           "split_k needs a workspace of gemm_workspace_bytes");
     }
-};
-
-struct tiling {
-    index_t columns, splits;
-    double time;
-};
+    return splits;
+}
 
 /// By rule, splits fill the idle multiprocessors, if that gains more than adding them up costs.
 template <typename T>
@@ -142,38 +156,16 @@ CK_TILE_HOST tiling plan_tiles(const gemm_job<T>& job, index_t asked, const tile
                                    max(blocks * kind.step_time, waves * kind.step_latency);
         const double sum =
             costs.launch_time + costs.partial_sum_time * splits * job.batch * job.m * job.n;
-        return tiling{kind.columns, splits,
+        return tiling{kind.rows, kind.columns, splits,
                       costs.launch_time + max(multiplying, reading) + (splits > 1 ? sum : 0)};
     };
-    const index_t splits = asked > 0 ? min(asked, job.steps())
-                                     : min(static_cast<index_t>(kind.units * kind.resident / tiles),
-                                           job.steps() / tuning::least_steps_of_split);
-    if (splits <= 1) {
-        return with(1);
-    }
-    const bool fits = workspace.has_room<float>(job.m, job.n, 1.0 * job.batch * splits);
     if (asked > 0) {
-        gemm_check.require(1.0 * job.batch * job.m * (job.n + 32) <= 0x1p32,
-                           "split_k is limited to a C of 2^32 elements");
-        gemm_check.require(fits, "split_k needs a workspace of gemm_workspace_bytes");
-        return with(splits);
+        return with(allowed_splits(job, asked, workspace));
     }
-    return fits && with(splits).time < with(1).time ? with(splits) : with(1);
-}
-
-/// The best of the TMA pipeline's tiles.
-template <typename T>
-CK_TILE_HOST tiling plan_tma(const gemm_job<T>& job, index_t asked, index_t resident,
-                             const workspace_carver& workspace, tile_widths widths = {}) {
-    tiling best = plan_tiles(job, asked, tma_kind(job, 128, resident), workspace);
-    for (const index_t columns : {64, 256}) {
-        const tiling other = plan_tiles(job, asked, tma_kind(job, columns, resident), workspace);
-        best =
-            other.time < best.time && widths.has(columns) && (columns < 256 || chains_products<T>)
-                ? other
-                : best;
-    }
-    return best;
+    const index_t splits = min(static_cast<index_t>(kind.units * kind.resident / tiles),
+                               job.steps() / tuning::least_steps_of_split);
+    const bool may_split = splits > 1 && has_room_for_splits(job, splits, workspace);
+    return may_split && with(splits).time < with(1).time ? with(splits) : with(1);
 }
 
 /// The best of the aligned register pipeline's tiles. A larger one asks less of the L2, so it wins
@@ -189,39 +181,6 @@ CK_TILE_HOST tiling plan_registers(const gemm_job<T>& job, index_t asked, const 
         const double tie = side <= min(job.m, job.n) ? 1.001 : 1;
         best = best.columns == 0 || other.time < tie * best.time ? other : best;
     }
-    return best;
-}
-
-/// Blocks take the device in waves, and the last may leave most of it idle. It can then pay to cut
-/// off a strip of C, and give it smaller tiles or splits. Returns the rest and the strip, or the
-/// whole and an empty part.
-template <typename T, typename C>
-CK_TILE_HOST array<gemm_part<T, C>, 2> plan_cut(const gemm_part<T, C>& whole, index_t asked,
-                                                index_t resident,
-                                                const workspace_carver& workspace) {
-    const auto time = [&](const gemm_part<T, C>& part, index_t splits) {
-        return plan_tma(part.job, splits, resident, workspace).time;
-    };
-    array<gemm_part<T, C>, 2> best{whole, whole.rows(0, 0)};
-    if (asked > 1 || whole.job.batch > 1) {
-        return best;
-    }
-    // In the cells of 256 rows by one tile that a cluster takes.
-    constexpr index_t columns = chains_products<T> ? 256 : 128;
-    const index_t m = whole.job.m, n = whole.job.n, pairs = max(resident / 2, 1);
-    const long_index_t down = integer_divide_ceil(m, 256), across = integer_divide_ceil(n, columns);
-    const long_index_t in_full_waves = down * across / pairs * pairs;
-    double least = tuning::gain_of_cut * time(whole, asked);
-    const auto consider = [&](const gemm_part<T, C>& rest, const gemm_part<T, C>& strip) {
-        if (!rest.is_empty() && !strip.is_empty() && time(rest, 1) + time(strip, asked) < least) {
-            least = time(rest, 1) + time(strip, asked);
-            best = {rest, strip};
-        }
-    };
-    const index_t row = min(static_cast<index_t>(in_full_waves / across * 256), m);
-    const index_t column = min(static_cast<index_t>(in_full_waves / down * columns), n);
-    consider(whole.rows(0, row), whole.rows(row, m - row));
-    consider(whole.columns(0, column), whole.columns(column, n - column));
     return best;
 }
 

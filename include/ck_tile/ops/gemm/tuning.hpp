@@ -15,15 +15,16 @@ CK_TILE_HOST bool is_small_and_whole(const global_matrix<T>& x) {
 
 } // namespace gemm_impl
 
-/// Tiles of 128 x N, for N = 64, 128 or 256, which TMA feeds to wgmma on sm_90a. Each line of an
-/// operand must start at a multiple of 16 bytes, and an 8-bit one must lie along k.
+/// Tiles of up to 64 x 64, 128 x 128 or 128 x 256, which TMA feeds to wgmma on sm_90a. The rule
+/// chooses their columns, in eights. Each line of an operand must start at a multiple of 16 bytes,
+/// and an 8-bit one must lie along k.
 template <typename T, index_t N>
 struct GemmPipelineBulk {
-    static_assert(N == 64 || N == 128 || (N == 256 && chains_products<T>),
-                  "the bulk pipeline's N is 64 or 128, or for 16-bit elements and int8 also 256");
+    static_assert(N == 64 || N == 128 || N == 256, "the bulk pipeline's N is 64, 128 or 256");
     using DataType = T;
     static constexpr const char* kName = "bulk";
-    static constexpr index_t kM = 128, kN = N, kThreads = 256, kMinBlocks = 1;
+    static constexpr index_t kM = min(N, 128), kN = N, kThreads = 2 * kM, kMinBlocks = 1;
+    static constexpr index_t kTmaBlocks = N == 64 ? 2 : 1;
     static constexpr tile_access kAccess = tile_access::tma_only;
     static constexpr ring_copies kCopies = ring_copies::best;
 
@@ -43,7 +44,7 @@ struct GemmPipelinePrefetch {
     static constexpr const char* kName = Aligned ? "prefetch, aligned" : "prefetch";
     /// A thread copies 64 bytes of each operand in a step.
     static constexpr index_t kM = Side, kN = Side, kThreads = 2 * Side;
-    static constexpr index_t kMinBlocks = Side == 256 ? 1 : 2;
+    static constexpr index_t kMinBlocks = Side == 256 ? 1 : 2, kTmaBlocks = 1;
     static constexpr tile_access kAccess = Aligned ? tile_access::aligned : tile_access::any;
     static constexpr ring_copies kCopies = ring_copies::registers;
 
@@ -63,6 +64,7 @@ struct GemmPipelineInt4 {
     using DataType = T;
     static constexpr const char* kName = Aligned ? "int4, aligned" : "int4";
     static constexpr index_t kM = M, kN = N, kThreads = 256, kMinBlocks = M * N <= 64 * 128 ? 2 : 1;
+    static constexpr index_t kTmaBlocks = M * N <= 32 * 128 ? 2 : 1;
     static constexpr tile_access kAccess = Aligned ? tile_access::aligned : tile_access::any;
     static constexpr ring_copies kCopies = Aligned ? ring_copies::best : ring_copies::registers;
 
@@ -87,6 +89,16 @@ namespace gemm_impl::tuning {
 inline constexpr index_t smallest_side = target::has_buffer_loads ? 64 : 128;
 inline constexpr index_t largest_side =
     target::has_buffer_loads && get_warp_size() == 64 ? 256 : 128;
+
+/// The wgmmas that are compiled for a bulk tile of N columns, beside its own. A narrower tile takes
+/// the next of them. Below 64 columns, nothing waits for the matrix cores. Operands that do not
+/// both lie along k, as weights and activations do, get only one more, which keeps the compile time
+/// down.
+template <index_t N, bool IsAlongK>
+using narrower_products =
+    std::conditional_t<N == 256,
+                       std::conditional_t<IsAlongK, sequence<160, 192, 224>, sequence<192>>,
+                       std::conditional_t<N == 128 && IsAlongK, sequence<64, 96>, sequence<>>>;
 
 /// The fewest rows of a tile with int4 weights. On CDNA, 16 would take another MFMA than the larger
 /// tiles do, and a row's bits would depend on m.
@@ -116,17 +128,24 @@ struct overheads {
 // one step of the 128 x 256 TMA tile, about 0.7 microseconds.
 
 inline constexpr overheads nvidia{4, 2.5, 0.12 / (128 * 256), 2e6};
-/// Cutting a strip off C must bring the estimate down to this share, which is past its error.
-inline constexpr double gain_of_cut = 0.97;
 /// Below this m, n or k, an operand is not used often enough to repay a copy of it.
 inline constexpr index_t least_size_to_repack = 256;
 
-/// Small tiles load more for each product, and a line that straddles cache lines loads slowly.
-constexpr double tma_step_time(index_t columns, bool straddles) {
-    return columns == 256   ? 1
-           : columns == 128 ? (straddles ? 0.66 : 0.55)
-                            : (straddles ? 0.5 : 0.36);
-}
+/// Of the dense tile of 128 x 128, by TMA, and the least that one with int4 weights takes.
+inline constexpr double int4_step_time = 0.55, int4_step_latency = 0.6;
+
+/// The bulk rule's times, in microseconds. They are a least-squares fit to an H100.
+struct bulk_times {
+    double launch = 1.8, pair = 0.62;
+    double product = 0.46, product_when_busy = 0.115;
+    double line = 0.0003, line_when_busy = 0.001, shared_line = 0.59, straddling_line = 1.75;
+    double least_step = 0.185;
+    double epilogue = 0.12, element = 2.04 / 32768, partial_box = 0.24;
+    double bytes_per_time = 2.7e6;
+    double sum_launch = 1.35, split = 0.125, partial_sum = 1.6e-6;
+};
+/// A step of 8-bit floats, which ends by adding its product to the sums, and one with block scales.
+inline constexpr double promoted_product_time = 1.24, block_scaled_product_time = 1.45;
 
 // Nothing was measured on AMD. Its times are in microseconds, and come from published peaks.
 

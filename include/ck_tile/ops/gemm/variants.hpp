@@ -16,9 +16,9 @@ CK_TILE_HOST bool is_same_kernel(const gemm_variant& x, const gemm_variant& y) {
 
 } // namespace gemm_impl
 
-/// Returns the kernels that can run this GEMM on the current device, each with the split-K that the
-/// rule gives it. `is_chosen` marks the one that gemm takes with a full workspace, or the first if
-/// it runs in two parts. An empty C has none. It launches nothing, and throws as gemm does.
+/// Returns the kernels that can run this GEMM on the current device, each with the columns and the
+/// split-K that the rule gives it. `is_chosen` marks the one that gemm takes with a full workspace.
+/// An empty C has none. It launches nothing, and throws as gemm does.
 template <typename T, typename C, typename F, typename... Options>
 CK_TILE_HOST std::vector<gemm_variant> gemm_variants(const gemm_args<T, C, F, Options...>& args) {
     using Call = gemm_impl::gemm_call<gemm_args<T, C, F, Options...>>;
@@ -46,9 +46,9 @@ CK_TILE_HOST void gemm_with(const gemm_variant& variant, gemm_args<T, C, F, Opti
     gemm_impl::gemm_call call(args, stream, workspace);
     bool has_run = false;
     call.for_each_pipeline([&]<typename Pipeline>(Pipeline) {
-        if (!has_run &&
-            gemm_impl::is_same_kernel(variant, {Pipeline::kName, Pipeline::kM, Pipeline::kN})) {
-            has_run = call.template try_to_run<Pipeline>();
+        if (!has_run && std::string_view(variant.pipeline) == Pipeline::kName &&
+            variant.tile_m == Pipeline::kM && variant.tile_n > 0) {
+            has_run = call.template try_to_run<Pipeline>(variant.tile_n);
         }
     });
     gemm_impl::gemm_check.require(has_run,

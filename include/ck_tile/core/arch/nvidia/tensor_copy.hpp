@@ -16,14 +16,16 @@ using ptx::tensor_map;
 
 /// The address and both strides are multiples of 16 bytes. Lengths are (width, lines, batches). A
 /// box has lines of 32, 64 or 128 bytes, and the swizzle of that width. On a device without TMA the
-/// map stays empty, since no kernel reads it there.
+/// map stays empty, since no kernel reads it there. If it `reads_ahead`, a miss brings 256 bytes
+/// into the L2 cache, and otherwise 128.
 CK_TILE_HOST tensor_map make_tensor_map(const void* data, std::uint32_t element_bytes,
                                         const std::uint64_t (&lengths)[3],
                                         const std::uint64_t (&byte_strides)[2],
-                                        std::uint32_t box_lines, std::uint32_t box_bytes = 128) {
+                                        std::uint32_t box_lines, std::uint32_t box_bytes = 128,
+                                        bool reads_ahead = false) {
     tensor_map map{};
     if (!ptx::encode_tensor_map(map, data, element_bytes, lengths, byte_strides, box_lines,
-                                box_bytes) &&
+                                box_bytes, reads_ahead) &&
         ptx::device_has_tma()) {
         throw std::runtime_error("the driver cannot make a TMA tensor map of this matrix");
     }

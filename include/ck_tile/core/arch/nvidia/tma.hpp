@@ -19,7 +19,7 @@ namespace ck_tile::detail::ptx {
 CK_TILE_HOST bool encode_tensor_map(tensor_map& map, const void* data, std::uint32_t element_bytes,
                                     const std::uint64_t (&lengths)[3],
                                     const std::uint64_t (&byte_strides)[2], std::uint32_t box_lines,
-                                    std::uint32_t box_bytes) {
+                                    std::uint32_t box_bytes, bool reads_ahead = false) {
 #if CK_TILE_BACKEND_NVIDIA
     // Asking the runtime for the function spares programs from linking the driver's library.
     static const auto encode = [] {
@@ -39,10 +39,12 @@ CK_TILE_HOST bool encode_tensor_map(tensor_map& map, const void* data, std::uint
     const auto swizzle = box_bytes == 32   ? CU_TENSOR_MAP_SWIZZLE_32B
                          : box_bytes == 64 ? CU_TENSOR_MAP_SWIZZLE_64B
                                            : CU_TENSOR_MAP_SWIZZLE_128B;
+    const auto promotion =
+        reads_ahead ? CU_TENSOR_MAP_L2_PROMOTION_L2_256B : CU_TENSOR_MAP_L2_PROMOTION_L2_128B;
     CUtensorMap made;
     const auto make = [&] {
         return encode(&made, type, 3, const_cast<void*>(data), lengths, byte_strides, box, steps,
-                      CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle, CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
+                      CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle, promotion,
                       CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
     };
     CUresult result = encode != nullptr ? make() : CUDA_ERROR_NOT_SUPPORTED;

@@ -97,8 +97,8 @@ struct wgmma_flags {
 };
 
 /// Its `start` begins d (64 x N) = a * b, or += if `adds`, over 32 bytes of k. N is a multiple of 8
-/// up to 256, and for int8 a power of two. b is a descriptor, and a is one or four registers. An
-/// operand that is Transposed has its rows along k.
+/// up to 256, and for int8 8, 16 or a multiple of 32. b is a descriptor, and a is one or four
+/// registers. An operand that is Transposed has its rows along k.
 template <typename T, index_t N>
 struct wgmma {
     template <int ATransposed, int BTransposed, typename A>

@@ -116,12 +116,16 @@ CK_TILE_DETAIL_WGMMA(float, 240, 120, 121, 122, 123, 124, 125, 126, 127)
 CK_TILE_DETAIL_WGMMA(float, 248, 124, 125, 126, 127, 128, 129, 130, 131)
 CK_TILE_DETAIL_WGMMA(float, 256, 128, 129, 130, 131, 132, 133, 134, 135)
 
-// The integer instruction lacks half of the widths. These are the powers of two.
+// The integer instruction lacks half of the widths. These are 8, 16 and the multiples of 32.
 CK_TILE_DETAIL_WGMMA(int, 8, 4, 5, 6, 7, 8, 9, 10, 11)
 CK_TILE_DETAIL_WGMMA(int, 16, 8, 9, 10, 11, 12, 13, 14, 15)
 CK_TILE_DETAIL_WGMMA(int, 32, 16, 17, 18, 19, 20, 21, 22, 23)
 CK_TILE_DETAIL_WGMMA(int, 64, 32, 33, 34, 35, 36, 37, 38, 39)
+CK_TILE_DETAIL_WGMMA(int, 96, 48, 49, 50, 51, 52, 53, 54, 55)
 CK_TILE_DETAIL_WGMMA(int, 128, 64, 65, 66, 67, 68, 69, 70, 71)
+CK_TILE_DETAIL_WGMMA(int, 160, 80, 81, 82, 83, 84, 85, 86, 87)
+CK_TILE_DETAIL_WGMMA(int, 192, 96, 97, 98, 99, 100, 101, 102, 103)
+CK_TILE_DETAIL_WGMMA(int, 224, 112, 113, 114, 115, 116, 117, 118, 119)
 CK_TILE_DETAIL_WGMMA(int, 256, 128, 129, 130, 131, 132, 133, 134, 135)
 
 #undef CK_TILE_DETAIL_WGMMA

@@ -17,6 +17,11 @@ inline constexpr bool may_widen =
 template <typename Pipeline>
 inline constexpr bool takes_cuts_of_k = Pipeline::kM < 256;
 
+/// Whether the pipeline's tiles may have fewer columns than its kN, for a GEMM of this form.
+template <typename Pipeline, typename Form>
+inline constexpr bool may_narrow =
+    Pipeline::kAccess == tile_access::tma_only && !Form::has_gate && !Form::has_block_scales;
+
 /// Where a step of a tile starts along k.
 template <index_t Depth, typename Tile>
 CK_TILE_DEVICE index_t k_of(const Tile& tile, index_t step) {
@@ -27,30 +32,36 @@ CK_TILE_DEVICE index_t k_of(const Tile& tile, index_t step) {
     }
 }
 
-/// A product owns the kernel's stage and sources, and makes a tile's sums. With a gate, B's columns
-/// have two sides that lie `half` apart, and each has sums of its own.
+/// A product owns the kernel's stage and sources, and makes a tile's sums. It may have two Sides of
+/// B's columns that lie `half` apart, as with a gate, and each then has sums of its own.
 ///
 /// The operands' layouts are run-time values, so a type needs one kernel for each tile.
-template <typename Pipeline, typename Form>
+template <typename Pipeline, typename Form, index_t Sides = Form::sides>
 struct dense_product {
     using Element = typename Pipeline::DataType;
     /// What LDS holds. The kernel has the same members, of the same sizes, whichever it is.
     using T = std::conditional_t<may_widen<Pipeline>, gemm_input_t<Element>, Element>;
-    static constexpr index_t depth = gemm_depth<T>, columns = Pipeline::kN / Form::sides;
+    static constexpr index_t depth = gemm_depth<T>, sides = Sides, columns = Pipeline::kN / Sides;
     static_assert(columns >= 64, "a gate needs a pipeline whose tiles have at least 128 columns");
-    using Multiply = DefaultBlockGemm<T, Pipeline::kM, columns, Pipeline::kThreads>;
+    /// mma.sync reads both operands into registers, and a warp of 64 x 32 reads the least of them.
+    static constexpr index_t warps_across =
+        target::has_mma && !(target::has_warpgroups && is_wgmma_type<T>) && sizeof(T) < 4
+            ? columns / 32
+            : 0;
+    using Multiply = DefaultBlockGemm<T, Pipeline::kM, columns, Pipeline::kThreads, warps_across>;
     using Sums = typename Multiply::CTile;
 
     struct Stage {
         lds_tile<T, Pipeline::kM, depth> a;
-        lds_tile<T, columns, depth> b[Form::sides];
+        lds_tile<T, columns, depth> b[Sides];
     };
     tile_source<decltype(Stage::a), Pipeline::kAccess, true, Element> a;
     tile_source<lds_tile<T, columns, depth>, Pipeline::kAccess, true, Element> b;
 
     template <typename Extras>
-    CK_TILE_HOST dense_product(const gemm_job<Element>& job, const Extras&)
-        : a(job.a, rows_beyond::unspecified), b(job.b, rows_beyond::unspecified) {}
+    CK_TILE_HOST dense_product(const gemm_job<Element>& job, const Extras&, const tiling& plan)
+        : a(job.a, rows_beyond::unspecified),
+          b(job.b, rows_beyond::unspecified, {plan.columns / Sides, plan.reads_b_once}) {}
 
     CK_TILE_DEVICE void prefetch() const {
         a.prefetch();
@@ -63,20 +74,26 @@ struct dense_product {
         const index_t k = k_of<depth>(tile, step);
         copy(stage.a, a, {tile.row, k, tile.batch, tile.shares_a});
         copy(stage.b[0], b, {tile.column, k, tile.batch, tile.shares_b});
-        if constexpr (Form::has_gate) {
+        if constexpr (Sides == 2) {
             copy(stage.b[1], b, {half + tile.column, k, tile.batch, tile.shares_b});
         }
     }
 
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE static Sums zeros() { return Multiply::MakeCBlockTile(); }
 
-    template <typename Loop, typename Tile, typename... Sides>
+    /// Only the first `used` columns are needed.
+    template <typename Loop, typename Tile, typename... Each>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void multiply(Loop& loop, const Tile& tile, index_t,
-                                                      Sides&... sums) const {
-        // The layouts are part of the instruction, so each pair of them has a loop of its own.
+                                                      index_t used, Each&... sums) const {
+        // The layouts and the width are part of the instruction, so each has a loop of its own.
         loop.with_order(a, [&](auto a_order) CK_TILE_FORCE_INLINE {
             loop.with_order(b, [&](auto b_order) CK_TILE_FORCE_INLINE {
-                in_order<decltype(a_order)::value, decltype(b_order)::value>(loop, tile, sums...);
+                constexpr matrix_order of_a = decltype(a_order)::value,
+                                       of_b = decltype(b_order)::value;
+                constexpr bool is_along_k = of_a == matrix_order::row_major && of_b == of_a;
+                using Widths =
+                    tuning::narrower_products<may_narrow<Pipeline, Form> ? columns : 0, is_along_k>;
+                narrowest<of_a, of_b>(Widths{}, used, loop, tile, sums...);
             });
         });
     }
@@ -92,10 +109,18 @@ struct dense_product {
     }
 
   private:
-    template <matrix_order AOrder, matrix_order BOrder, typename Loop, typename Tile,
-              typename... Sides>
+    template <matrix_order AOrder, matrix_order BOrder, index_t... Widths, typename... Arguments>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void
-    in_order(Loop& loop, [[maybe_unused]] const Tile& tile, Sides&... sums) {
+    narrowest(sequence<Widths...>, [[maybe_unused]] index_t used, Arguments&... arguments) {
+        if (!((used <= Widths && (in_order<AOrder, BOrder, Widths>(arguments...), true)) || ...)) {
+            in_order<AOrder, BOrder, columns>(arguments...);
+        }
+    }
+
+    template <matrix_order AOrder, matrix_order BOrder, index_t Width, typename Loop, typename Tile,
+              typename... Each>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void
+    in_order(Loop& loop, [[maybe_unused]] const Tile& tile, Each&... sums) {
         const auto use = [&](Stage& stage, [[maybe_unused]] index_t step) CK_TILE_FORCE_INLINE {
             auto& rows = stage.a.template as<AOrder>();
             if constexpr (Form::has_groups && !Form::has_gate && takes_cuts_of_k<Pipeline>) {
@@ -107,7 +132,8 @@ struct dense_product {
                 }
             }
             index_t side = 0;
-            (Multiply::start(sums, rows, stage.b[side++].template as<BOrder>(), already_fenced),
+            (Multiply::template start_columns<Width>(
+                 sums, rows, stage.b[side++].template as<BOrder>(), already_fenced),
              ...);
         };
         // A step of 8-bit floats has finished when `start` returns, so TMA can have its stage at
@@ -122,33 +148,40 @@ struct dense_product {
 
 /// A step lies within one block of scales along k, and a side within one along n.
 template <typename Pipeline, typename Form>
-struct block_scaled_product : dense_product<Pipeline, Form> {
-    using Base = dense_product<Pipeline, Form>;
+struct block_scaled_product : dense_product<Pipeline, Form, max(Form::sides, Pipeline::kN / 128)> {
+    using Base = dense_product<Pipeline, Form, max(Form::sides, Pipeline::kN / 128)>;
     using Multiply = typename Base::Multiply;
     using Sums = static_distributed_tensor<float, typename Multiply::CDistribution>;
     static constexpr index_t block = gemm_block_scales::kBlock;
-    static_assert(Pipeline::kN <= block,
-                  "block scales need a pipeline whose tiles have at most 128 columns");
+    static_assert(
+        Pipeline::kN <= block || Pipeline::kAccess == tile_access::tma_only,
+        "block scales need the bulk pipeline, or one whose tiles have at most 128 columns");
 
     scale_array of_rows, of_columns;
 
     template <typename Extras>
     CK_TILE_HOST block_scaled_product(const gemm_job<typename Base::Element>& job,
-                                      const Extras& extras)
-        : Base(job, extras), of_rows(extras.of_rows), of_columns(extras.of_columns) {}
+                                      const Extras& extras, const tiling& plan)
+        : Base(job, extras, plan), of_rows(extras.of_rows), of_columns(extras.of_columns) {}
 
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE static Sums zeros() { return {}; }
 
-    /// A step's scales are loaded as the step before ends. AMD's loads return in order, so waiting
-    /// for them then does not wait for the prefetch that follows.
+    /// A step's scales are loaded as the step before starts, or without TMA as it ends. AMD's loads
+    /// return in order, so waiting for them then does not wait for the prefetch that follows.
     template <typename Loop, typename Tile, typename... Sides>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void multiply(Loop& loop, const Tile& tile, index_t half,
-                                                      Sides&... sums) const {
+                                                      index_t used, Sides&... sums) const {
+        constexpr bool loads_early = Pipeline::kAccess == tile_access::tma_only;
         if (of_rows.blocks == 0) {
             return;
         }
-        step_scales now = load(tile, 0, half);
+        const scale_places places = find(tile, half);
+        step_scales now = load(places, tile, 0);
+        if constexpr (loads_early) {
+            prefetch_scales(tile, half);
+        }
         loop.for_each_step([&](typename Base::Stage& stage, index_t step) CK_TILE_FORCE_INLINE {
+            const step_scales next = loads_early ? load(places, tile, step + 1) : step_scales{};
             const auto add = [&](Sums& own, index_t side) CK_TILE_FORCE_INLINE {
                 auto product = cast_tile<float>(Multiply{}(stage.a, stage.b[side], already_fenced));
                 const auto factors = tile_elementwise_in(
@@ -157,30 +190,73 @@ struct block_scaled_product : dense_product<Pipeline, Form> {
                 tile_elementwise_inout([](float& sum, float x) { sum += x; }, own, product);
             };
             index_t side = 0;
-            (add(sums, side++), ...);
-            now = load(tile, step + 1, half);
+            // Without a branch between them, ptxas would hold the products of both sides at once.
+            (((side == 0 || used > (Form::has_gate ? 0 : half) ? add(sums, side) : void()), ++side),
+             ...);
+            now = loads_early ? next : load(places, tile, step + 1);
         });
     }
 
   private:
     struct step_scales {
         per_row<float, Sums> of_rows;
-        float of_sides[Form::sides];
+        float of_sides[Base::sides];
     };
 
-    /// Past an edge it loads the last scale again.
+    /// A step is shorter than the wait for memory, so the tile's scales are brought into the L2
+    /// cache first. The threads take a sector of each 8 rows, or of each 8 steps if those are
+    /// neighbours.
     template <typename Tile>
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE step_scales load(const Tile& tile, index_t step,
-                                                         index_t half) const {
-        const index_t along = min(k_of<Base::depth>(tile, step) / block, of_rows.blocks - 1);
-        step_scales scales{};
-        map_positions(scales.of_rows, {tile.row}, [&](float, index_t row) CK_TILE_FORCE_INLINE {
-            return of_rows.get(tile.batch, min(row, of_rows.lines - 1), along);
-        });
+    CK_TILE_DEVICE void prefetch_scales(const Tile& tile, index_t half) const {
+        const auto ask = [&](const scale_array& x, index_t line, index_t step) {
+            const index_t along = min(k_of<Base::depth>(tile, step) / block, x.blocks - 1);
+            prefetch_global(x.address(tile.batch, min(line, x.lines - 1), along));
+        };
+        const index_t thread = get_thread_id(), row = thread % Pipeline::kM;
+        CK_TILE_NO_UNROLL
+        for (index_t step = thread / Pipeline::kM * 8 + row % 8; step < tile.steps + 8;
+             step += 16) {
+            ask(of_rows, tile.row + row, step);
+        }
+        CK_TILE_NO_UNROLL
+        for (index_t i = thread; i < tile.steps * Base::sides; i += Pipeline::kThreads) {
+            ask(of_columns, (tile.column + i % Base::sides * half) / block, i / Base::sides);
+        }
+    }
+
+    /// Where the thread's scales of the first block along k are. Past an edge they are the last.
+    struct scale_places {
+        per_row<const float*, Sums> of_rows;
+        const float* of_sides[Base::sides];
+    };
+    template <typename Tile>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE scale_places find(const Tile& tile, index_t half) const {
+        scale_places places{};
+        map_positions(
+            places.of_rows, {tile.row}, [&](const float*, index_t row) CK_TILE_FORCE_INLINE {
+                return pin_address(of_rows.address(tile.batch, min(row, of_rows.lines - 1), 0));
+            });
         CK_TILE_UNROLL
-        for (index_t side = 0; side < Form::sides; ++side) {
+        for (index_t side = 0; side < Base::sides; ++side) {
             const index_t across = min((tile.column + side * half) / block, of_columns.lines - 1);
-            scales.of_sides[side] = of_columns.get(tile.batch, across, along);
+            places.of_sides[side] = of_columns.address(tile.batch, across, 0);
+        }
+        return places;
+    }
+    template <typename Tile>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE step_scales load(const scale_places& places,
+                                                         const Tile& tile, index_t step) const {
+        const std::uint32_t along = min(k_of<Base::depth>(tile, step) / block, of_rows.blocks - 1);
+        step_scales scales{tile_elementwise_in(
+                               [&](const float* first) {
+                                   return load_element(first, along * of_rows.block_stride);
+                               },
+                               places.of_rows),
+                           {}};
+        CK_TILE_UNROLL
+        for (index_t side = 0; side < Base::sides; ++side) {
+            scales.of_sides[side] =
+                load_element(places.of_sides[side], along * of_columns.block_stride);
         }
         return scales;
     }

@@ -28,7 +28,6 @@ struct scale_step {
     CK_TILE_HOST explicit scale_step(const gemm_extras<C>& extras)
         : of_rows(extras.of_rows), of_columns(extras.of_columns) {}
 
-    /// The origin counts from the start of the whole C.
     template <typename Tile>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void apply(Tile& sums, tile_origin origin) const {
         const auto times = [](float sum, float scale) { return sum * scale; };
@@ -63,12 +62,12 @@ struct scale_step {
 template <typename C>
 struct alpha_beta_step {
     float alpha, beta;
-    global_matrix<const C> residual; ///< The kernel's part of it.
+    global_matrix<const C> residual;
 
-    CK_TILE_HOST alpha_beta_step(const gemm_extras<C>& extras, const tile_bounds& part)
-        : alpha(extras.alpha), beta(extras.beta), residual(extras.residual.part(part)) {}
+    CK_TILE_HOST explicit alpha_beta_step(const gemm_extras<C>& extras)
+        : alpha(extras.alpha), beta(extras.beta), residual(extras.residual) {}
 
-    /// It reads nothing outside a group, where another block may be writing the same C.
+    /// It reads nothing outside the bounds, where another block may be writing the same C.
     template <typename Tile, typename Origin>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void apply(Tile& sums, const Origin& origin) const {
         tile_elementwise_inout([&](float& sum) { sum *= alpha; }, sums);
@@ -124,35 +123,29 @@ struct gemm_epilogue {
     using F = typename Form::Functor;
 
     F f;
-    /// The kernel's part of the sums, as the kernel sees it, and where that starts in the whole.
-    index_t rows, columns, first_row, first_column;
-    bool is_transposed; ///< The user's rows are the kernel's columns.
+    index_t rows, columns; ///< Of the sums, as the kernel sees them.
+    bool is_transposed;    ///< The user's rows are the kernel's columns.
     std::conditional_t<Form::has_scales, scale_step, no_step> scales;
     std::conditional_t<Form::has_alpha_beta, alpha_beta_step<C>, no_step> alpha_beta;
     std::conditional_t<Form::has_gate, gate_step, no_step> gate;
 
-    CK_TILE_HOST gemm_epilogue(const F& functor, const gemm_part<typename Form::Element, C>& part,
+    CK_TILE_HOST gemm_epilogue(const F& functor, const gemm_task<typename Form::Element, C>& task,
                                const gemm_extras<C>& extras)
-        : f(functor), rows(part.job.m), columns(part.job.n), first_row(part.first_line),
-          first_column(part.first_column), is_transposed(part.is_transposed), scales(extras),
-          alpha_beta(extras, tile_bounds{first_row, first_row + rows, first_column,
-                                         first_column + columns}),
-          gate(extras) {}
+        : f(functor), rows(task.job.m), columns(task.job.n), is_transposed(task.is_transposed),
+          scales(extras), alpha_beta(extras), gate(extras) {}
 
     /// All but the gate. The functor never sees a position outside the sums.
     template <typename Tile, typename Origin = tile_origin>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void apply(Tile& sums, Origin origin) const {
         if constexpr (Form::has_scales) {
-            scales.apply(sums,
-                         {first_row + origin.row, first_column + origin.column, origin.batch});
+            scales.apply(sums, {origin.row, origin.column, origin.batch});
         }
         if constexpr (Form::has_alpha_beta) {
             alpha_beta.apply(sums, origin);
         }
         const auto each = [&](const auto& pass) CK_TILE_FORCE_INLINE {
             const auto one = [&](float sum, index_t row, index_t column) CK_TILE_FORCE_INLINE {
-                const index_t i = first_row + min(row, rows - 1);
-                const index_t j = first_column + min(column, columns - 1);
+                const index_t i = min(row, rows - 1), j = min(column, columns - 1);
                 return pass(
                     sum, gemm_position{origin.batch, is_transposed ? j : i, is_transposed ? i : j});
             };

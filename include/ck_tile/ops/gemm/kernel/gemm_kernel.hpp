@@ -46,7 +46,8 @@ struct GemmKernel {
         std::conditional_t<Form::has_block_scales, block_scaled_product<Pipeline, Form>,
                            dense_product<Pipeline, Form>>>;
     using Stage = typename Product::Stage;
-    using Ring = block_ring<Stage, Pipeline::kThreads, 1, Pipeline::kCopies>;
+    using Ring = block_ring<Stage, Pipeline::kThreads, 1, Pipeline::kCopies, 0,
+                            resident_stages<Stage, 0>, Pipeline::kTmaBlocks>;
     /// A block's product beside its sums needs more than the 128 registers that two blocks would
     /// have on NVIDIA.
     static constexpr index_t kMinBlocks =
@@ -58,7 +59,7 @@ struct GemmKernel {
 
     Product product;
     gemm_output<C> output;
-    index_t splits;
+    index_t splits, tile_columns;
     gemm_epilogue<Args> epilogue;
 
     CK_TILE_DEVICE void prefetch() const { product.prefetch(); }
@@ -75,13 +76,27 @@ struct GemmKernel {
         if (tile.steps <= 0) {
             __builtin_unreachable();
         }
+        const tile_bounds bounds = bounds_of(tile);
+        if constexpr (Pipeline::kAccess == tile_access::tma_only) {
+            // Where groups cut k, all warps meet in the loop.
+            if (tile.row + Product::Multiply::first_row_of_warpgroup() >= bounds.end_row &&
+                !cuts_k(tile)) {
+                return;
+            }
+        }
+        const index_t used = bounds.end_column - tile.column;
         auto sums = Product::zeros();
-        if constexpr (Form::has_gate) {
+        if constexpr (Product::sides == 2) {
             auto second = Product::zeros();
-            product.multiply(loop, tile, half(), sums, second);
-            store_gated(loop, Product::as_result(sums), Product::as_result(second), tile);
+            product.multiply(loop, tile, half(), used, sums, second);
+            if constexpr (Form::has_gate) {
+                store_gated(loop, Product::as_result(sums), Product::as_result(second), tile);
+            } else {
+                store(loop, sums, tile, {tile.row, tile.column});
+                store(loop, second, tile, {tile.row, tile.column + half()});
+            }
         } else {
-            product.multiply(loop, tile, 0, sums);
+            product.multiply(loop, tile, 0, used, sums);
             if constexpr (is_finished_in_parts) {
                 Product::Multiply::template for_each_part<tuning::parts_of_epilogue>(
                     sums, [&](auto& part, multi_index<2> corner) CK_TILE_FORCE_INLINE {
@@ -101,13 +116,33 @@ struct GemmKernel {
         !Form::has_int4 && !Form::has_block_scales &&
         (!Ring::kUsesTma || (Form::has_alpha_beta && sizeof(C) == 4 && Pipeline::kN == 256));
 
-    CK_TILE_DEVICE index_t half() const { return Form::has_gate ? epilogue.columns / 2 : 0; }
-
-    CK_TILE_DEVICE static tile_origin origin_of(const gemm_tile& tile, multi_index<2> at) {
-        return {at[0], at[1], tile.batch};
+    CK_TILE_DEVICE index_t half() const {
+        return Form::has_gate ? epilogue.columns / 2 : Product::columns;
     }
-    CK_TILE_DEVICE static bounded_origin origin_of(const grouped_tile& tile, multi_index<2> at) {
-        return {{at[0], at[1], tile.batch}, tile.bounds};
+
+    CK_TILE_DEVICE static bool cuts_k(const gemm_tile&) { return false; }
+    CK_TILE_DEVICE static bool cuts_k(const grouped_tile& tile) { return tile.k_end != INT32_MAX; }
+
+    /// The part of C to which the tile's stores keep.
+    template <typename Tile>
+    CK_TILE_DEVICE tile_bounds bounds_of([[maybe_unused]] const Tile& tile) const {
+        tile_bounds bounds{0, epilogue.rows, 0, epilogue.columns};
+        if constexpr (Form::has_groups) {
+            bounds = tile.bounds;
+        }
+        if constexpr (may_narrow<Pipeline, Form>) {
+            bounds.end_column = min(bounds.end_column, tile.column + tile_columns);
+        }
+        return bounds;
+    }
+    template <typename Tile>
+    CK_TILE_DEVICE auto origin_of(const Tile& tile, multi_index<2> at) const {
+        const tile_origin origin{at[0], at[1], tile.batch};
+        if constexpr (Form::has_groups || may_narrow<Pipeline, Form>) {
+            return bounded_origin{origin, bounds_of(tile)};
+        } else {
+            return origin;
+        }
     }
 
     template <typename Loop, typename Sums, typename Tile>
@@ -115,8 +150,9 @@ struct GemmKernel {
                                                    multi_index<2> at) const {
         if constexpr (!Form::has_groups) {
             if (splits > 1) {
-                return loop.store(output.partial, sums,
-                                  {at[0], at[1], tile.batch * splits + tile.split});
+                auto origin = origin_of(tile, at);
+                origin.batch = tile.batch * splits + tile.split;
+                return loop.store(output.partial, sums, origin);
             }
         }
         epilogue.apply(sums, origin_of(tile, at));

@@ -12,7 +12,8 @@ template <typename Pipeline, typename Form>
 struct int4_product {
     using T = typename Pipeline::DataType;
     using Weights = int4_tile<T>;
-    static constexpr index_t depth = int4_block::kDepth, columns = int4_block::kRows;
+    static constexpr index_t depth = int4_block::kDepth, sides = Form::sides,
+                             columns = int4_block::kRows;
     static_assert(Pipeline::kN == columns * Form::sides,
                   "GemmPipelineInt4's N is 256 with a gate, and otherwise 128");
     /// With no matrix instruction, 128 rows are too few for all the warps.
@@ -33,8 +34,8 @@ struct int4_product {
     index_t batch_panels; ///< 0 if all batches have the same weights.
 
     template <typename Extras>
-    CK_TILE_HOST int4_product(const gemm_job<T>& job, const Extras& extras)
-        : int4_product(job, extras.weights, extras.weights.layout) {}
+    CK_TILE_HOST int4_product(const gemm_job<T>& job, const Extras& extras, const tiling& plan)
+        : int4_product(job, extras.weights, extras.weights.layout, plan.reads_b_once) {}
 
     CK_TILE_DEVICE void prefetch() const {
         a.prefetch();
@@ -61,14 +62,24 @@ struct int4_product {
 
     /// On Hopper each step is waited for, and one warpgroup converts while the other multiplies.
     template <typename Loop, typename Tile, typename... Sides>
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void multiply(Loop& loop, const Tile&, index_t,
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void multiply(Loop& loop, const Tile&, index_t, index_t,
                                                       Sides&... sums) const {
-        loop.for_each_step([&](Stage& stage, index_t) CK_TILE_FORCE_INLINE {
-            index_t side = 0;
-            (Multiply{}(sums, stage.b[side++].template load_a<Multiply>(group_bits), stage.a,
-                        already_fenced),
-             ...);
-        });
+        const auto with_groups_of = [&](index_t bits) CK_TILE_FORCE_INLINE {
+            loop.for_each_step([&](Stage& stage, index_t) CK_TILE_FORCE_INLINE {
+                index_t side = 0;
+                (Multiply{}(sums, stage.b[side++].template load_a<Multiply>(bits), stage.a,
+                            already_fenced),
+                 ...);
+            });
+        };
+        // Converting takes most of a step. It is shorter if the compiler knows that a row has one
+        // scale.
+        constexpr index_t whole_step = __builtin_ctz(depth);
+        if (target::has_mma && group_bits == whole_step) {
+            with_groups_of(whole_step);
+        } else {
+            with_groups_of(group_bits);
+        }
     }
 
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE static auto as_result(const Sums& sums) {
@@ -77,10 +88,15 @@ struct int4_product {
 
   private:
     CK_TILE_HOST int4_product(const gemm_job<T>& job, const int4_weights& weights,
-                              const int4_layout& layout)
+                              const int4_layout& layout, bool reads_once)
         : a(job.a, rows_beyond::unspecified),
-          codes(panels_of(weights, int4_layout::kHeaderBytes, layout.code_words_of_panel())),
-          scales(panels_of(weights, layout.scales_offset(), layout.scale_words_of_panel())),
+          codes(panels_of(weights, int4_layout::kHeaderBytes, layout.code_words_of_panel()),
+                rows_beyond::zeros, {.is_read_once = reads_once}),
+          scales(panels_of(weights, layout.scales_offset(), layout.scale_words_of_panel()),
+                 rows_beyond::zeros,
+                 {.rows = layout.group_size > int4_block::kLeastGroup
+                              ? decltype(Weights::scales)::kRows / 2
+                              : 0}),
           group_size(layout.group_size), group_bits(__builtin_ctz(min(layout.group_size, depth))),
           batch_panels(layout.batch > 1 ? layout.panels() : 0) {}
 

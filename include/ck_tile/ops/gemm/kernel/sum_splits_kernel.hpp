@@ -11,7 +11,7 @@ template <typename GemmArgs>
 struct SumSplitsKernel {
     using C = typename form_of<GemmArgs>::Output;
     static constexpr index_t kBlockSize = 256, kMinBlocks = 6;
-    static constexpr auto kDependentLaunch = dependent_launch::wait_at_start;
+    static constexpr auto kDependentLaunch = dependent_launch::kernel_waits;
 
     struct Args {
         global_matrix<C> c;
@@ -27,6 +27,9 @@ struct SumSplitsKernel {
         const index_t quad = block * kBlockSize + get_thread_id();
         const index_t rows = args.per_row.divide(quad), batch = args.rows.divide(rows);
         const multi_index<2> at{rows - batch * args.rows, (quad - rows * args.per_row) * 4};
+        // This kernel is so short that the next has to start during the GEMM, to be ready in time.
+        start_next_kernel();
+        wait_for_earlier_kernels();
         if (quad >= args.quads) {
             return;
         }
