@@ -3,210 +3,212 @@
 // The kernel is a struct with `operator()(row, pointers...) const`, where `row` is a row_team, and
 // each pointer is the start of that row in one of the launch's matrices. It may have:
 //
-//   kSteps      The vectors of a tensor that a thread holds. The default is 4.
-//   kMinBlocks  The blocks of 512 threads that must fit on a multiprocessor. The default is 1.
+//   kSteps        The vectors of a tensor that a thread holds. The default is 4.
+//   kWidth        The elements of a vector: 8, the default, or 4, which suits floats.
+//   kMinBlocks    The blocks of 512 threads that must fit on a multiprocessor. The default is 1.
+//   kKeptBytes    The bytes of one element of each row that it calls `keep` for. It then holds
+//                 only rows that are aligned and short.
+//   kOnlyReduces  True if it reads each row once, by for_each_stretch, and writes none.
 #pragma once
 
-#include "ck_tile/block/rows/row_team.hpp"
-#include "ck_tile/host/arguments/argument_checker.hpp"
 #include "ck_tile/host/launch_tiles.hpp"
+#include "ck_tile/host/rows/row_plan.hpp"
 
 namespace ck_tile {
-
-/// Row i of batch b starts at data + b * batch_stride + i * stride, and -1 stands for the dense
-/// stride. A null matrix gives null rows.
-template <typename T>
-struct row_matrix {
-    T* data = nullptr;
-    long_index_t stride = -1, batch_stride = -1;
-};
-
-/// Returns the matrix that has the same row throughout, such as a norm's weights.
-template <typename T>
-CK_TILE_HOST row_matrix<T> in_each_row(T* data) {
-    return {data, 0, 0};
-}
-
-/// `batch` matrices of m rows of n elements.
-struct row_shape {
-    static constexpr long_index_t kMostRows = 2'000'000'000, kMostColumns = 1 << 30;
-    long_index_t m = 0, n = 0, batch = 1;
-
-    CK_TILE_HOST long_index_t rows() const { return m * batch; }
-
-    /// Throws through `check` for a length that is negative or past the limits.
-    CK_TILE_HOST void validate(const argument_checker& check) const {
-        check.length("m", m);
-        check.length("n", n);
-        check.length("batch", batch);
-        check.require(max(1.0 * m * batch, 1.0 * m, 1.0 * batch) <= kMostRows && n <= kMostColumns,
-                      "there may be at most 2000000000 rows in all, of at most 2^30 elements");
-    }
-    /// Returns the matrix with its -1s filled in. A stride that is never taken becomes 0.
-    template <typename T>
-    CK_TILE_HOST row_matrix<T> resolved(const row_matrix<T>& x) const {
-        const long_index_t stride = x.stride == -1 ? n : x.stride;
-        return {x.data, m > 1 ? stride : 0,
-                batch <= 1             ? 0
-                : x.batch_stride == -1 ? dense_stride(m, stride)
-                                       : x.batch_stride};
-    }
-    /// For an argument_checker.
-    template <typename T>
-    CK_TILE_HOST strided_tensor tensor(const row_matrix<T>& x) const {
-        const row_matrix<T> whole = resolved(x);
-        return strided_tensor(x.data, {{batch, whole.batch_stride}, {m, whole.stride}, {n, 1}});
-    }
-};
-
-/// A shape, and what the kernel allows or needs.
-struct row_launch {
-    row_shape shape;
-    /// Whether a long row may be cut among teams, because the kernel reduces no whole row.
-    bool may_cut = false;
-    /// A power of two up to 32. So many neighbouring lanes then have neighbouring pieces.
-    index_t least_threads = 1;
-    /// False if the kernel makes pointers of its own to rows that may not start at 16 bytes.
-    bool has_aligned_pointers = true;
-};
-
 namespace detail {
-
-/// How rows are dealt out. None of these numbers has been timed yet.
-struct row_plan {
-    static constexpr index_t most_threads = 512;
-    /// The block of teams that are at most a warp.
-    static constexpr index_t shared_block = 128;
-    /// Four vectors are two whole sectors.
-    static constexpr index_t fewest_threads = 4;
-    /// A piece of a row that is cut has so many threads.
-    static constexpr index_t threads_of_part = 128;
-    /// With fewer threads for each multiprocessor, rows get more of them, and fewer steps.
-    static constexpr index_t busy_threads = 512;
-
-    fast_divisor threads, parts, m;
-    index_t steps, n;
-    index_t teams_of_block;
-    long_index_t teams;
-
-    CK_TILE_HOST row_plan(const row_launch& launch, index_t held_steps)
-        : m(static_cast<index_t>(max(launch.shape.m, 1))), n(static_cast<index_t>(launch.shape.n)) {
-        constexpr index_t lanes = get_warp_size();
-        const long_index_t rows = launch.shape.rows();
-        const index_t vectors = max(integer_divide_ceil(n, row_vector_size), 1);
-        const long_index_t busy = long_index_t{busy_threads} * multiprocessor_count();
-        const auto aim = static_cast<index_t>(clamp(rows * vectors / busy, 1, held_steps));
-        const index_t most = launch.may_cut ? threads_of_part : most_threads;
-        const index_t wanted = clamp(integer_divide_ceil(vectors, aim),
-                                     max(min(vectors, fewest_threads), launch.least_threads), most);
-        index_t count = integer_least_multiple(wanted, lanes);
-        while (count / 2 >= wanted) {
-            count /= 2;
-        }
-        steps = integer_divide_ceil(vectors, count);
-        steps = launch.may_cut ? min(steps, aim) : steps;
-        threads = fast_divisor(count);
-        parts = fast_divisor(integer_divide_ceil(vectors, count * steps));
-        teams_of_block = count > lanes ? 1 : shared_block / count;
-        teams = rows * parts;
-    }
-
-    CK_TILE_HOST tile_launch blocks() const {
-        return {integer_divide_ceil(teams, teams_of_block), teams_of_block * threads};
-    }
-
-    CK_TILE_DEVICE index_t team_of(index_t block) const {
-        return block * teams_of_block + threads.divide(get_thread_id());
-    }
-    /// For a number that counts the parts of all rows.
-    CK_TILE_DEVICE team_place place_of(index_t number, bool exists) const {
-        number = exists ? number : 0;
-        const index_t row = parts.divide(number), share = steps * threads * row_vector_size;
-        const index_t begin = (number - row * parts) * share;
-        return {row,     get_thread_id() - threads.divide(get_thread_id()) * threads,
-                threads, steps,
-                begin,   exists ? min(begin + share, n) : 0};
-    }
-    template <typename T>
-    CK_TILE_DEVICE T* start_of(const row_matrix<T>& x, index_t row) const {
-        const index_t batch = m.divide(row);
-        return x.data == nullptr ? nullptr
-                                 : x.data + (batch * x.batch_stride + (row - batch * m) * x.stride);
-    }
-};
 
 template <typename Kernel>
 struct row_kernel_traits {
-    static constexpr index_t kBlockSize = row_plan::most_threads;
+    static constexpr index_t kBlockSize = row_tuning::most_threads;
     static constexpr index_t kMinBlocks = min_blocks_of_kernel<Kernel>(1);
     static constexpr auto kDependentLaunch = dependent_launch::wait_at_start;
-    static constexpr index_t steps = [] {
-        if constexpr (requires { Kernel::kSteps; }) {
-            return Kernel::kSteps;
-        } else {
-            return 4;
-        }
-    }();
+    static constexpr row_kernel_facts facts() {
+        row_kernel_facts found{4, row_vector_size, 0, requires {requires Kernel::kOnlyReduces;
+    }
 };
+if constexpr (requires { Kernel::kKeptBytes; }) {
+    found.kept_bytes = Kernel::kKeptBytes;
+}
+if constexpr (requires { Kernel::kSteps; }) {
+    found.steps = Kernel::kSteps;
+}
+if constexpr (requires { Kernel::kWidth; }) {
+    found.width = Kernel::kWidth;
+}
+return found;
+} // namespace detail
+static_assert(facts().steps >= 1 && (facts().width == 4 || facts().width == 8),
+              "a row kernel's kSteps is at least 1, and its kWidth 4 or 8");
+}; // namespace ck_tile
 
-template <typename Kernel, bool Aligned>
+/// Pieces are aligned to the first matrix that is written, or else to the first that is read, since
+/// a misaligned store costs more than a load. Returns that row's address in elements.
+template <typename... Ts>
+CK_TILE_HOST_DEVICE std::uintptr_t leading_address(Ts*... rows) {
+    std::uintptr_t written = 0, read = 0;
+    const auto consider = [&]<typename T>(T* row) {
+        std::uintptr_t& found = std::is_const_v<T> ? read : written;
+        found = found != 0 ? found : reinterpret_cast<std::uintptr_t>(row) / sizeof(T);
+    };
+    (consider(rows), ...);
+    return written != 0 ? written : read;
+}
+
+/// Asks for another row of a matrix, if it is read and its rows differ.
+template <typename Team, typename T>
+CK_TILE_DEVICE CK_TILE_FORCE_INLINE void
+prefetch_row(const Team& team, const matrix_of_rows<const T>& x, row_index at) {
+    team.prefetch(x.start_of(at));
+}
+template <typename Team, typename Matrix>
+CK_TILE_DEVICE void prefetch_row(const Team&, const Matrix&, row_index) {}
+
+template <typename Kernel, team_form Form>
 struct row_entry : row_kernel_traits<Kernel> {
-    template <typename... Ts>
+    template <typename... Matrices>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void operator()(index_t block, const Kernel& kernel,
                                                         const row_plan& plan,
-                                                        const row_matrix<Ts>&... matrices) const {
-        const index_t team = plan.team_of(block);
-        const row_team<row_entry::steps, Aligned> row(plan.place_of(team, team < plan.teams));
-        kernel(row, plan.start_of(matrices, row.number())...);
+                                                        const Matrices&... matrices) const {
+        team_place place = plan.place_of<Form>(block);
+        const row_index at = plan.index_of(place.row);
+        plan.enter<Form>(place, Form.is_aligned
+                                    ? 0
+                                    : leading_address(matrices.start_of(at)...) % (2 * Form.width));
+        place.row += plan.first_row;
+        kernel(row_team<Form>(plan.team, place), matrices.start_of(at)...);
     }
 };
 
-/// Whether every row of every matrix is whole, aligned vectors.
-template <typename... Ts>
-CK_TILE_HOST bool has_whole_vectors(const row_launch& launch, const row_matrix<Ts>&... matrices) {
-    const auto is_aligned = []<typename T>(const row_matrix<T>& x) {
-        constexpr index_t each = row_vector<remove_cv_t<T>>::kAlignment;
-        return x.data == nullptr ||
-               (misalignment<each>(x.data) == 0 && (x.stride | x.batch_stride) % each == 0);
-    };
-    return launch.has_aligned_pointers && launch.shape.n % row_vector_size == 0 &&
-           (is_aligned(matrices) && ...);
+/// Whether every row starts at a multiple of a vector's parts.
+template <index_t Width, typename T>
+CK_TILE_HOST bool has_aligned_rows(const row_matrix<T>& x) {
+    constexpr index_t each = row_vector<remove_cv_t<T>, Width>::kAlignment;
+    return x.data == nullptr ||
+           (misalignment<each>(x.data) == 0 && (x.stride | x.batch_stride) % each == 0);
+}
+
+template <team_form Form>
+struct form_constant {};
+
+/// Calls launch(form_constant<form>{}, facts) with the form that suits the rows. Rows that are
+/// aligned and short have the leanest. The others are all looped over if the kernel has a way to do
+/// so.
+template <typename Kernel, typename Launch, typename... Ts>
+CK_TILE_HOST auto with_form(const row_launch& rows, const Launch& launch,
+                            const row_matrix<Ts>&... matrices) {
+    constexpr row_kernel_facts kernel = row_kernel_traits<Kernel>::facts();
+    constexpr index_t width = kernel.width, kept = kernel.kept_bytes;
+    constexpr bool loops = kernel.kept_bytes > 0 || kernel.only_reduces;
+    row_kernel_facts facts = kernel;
+    facts.units = multiprocessor_count();
+    const bool start_aligned = (has_aligned_rows<width>(matrices) && ...);
+    if (start_aligned && rows.has_aligned_pointers && rows.shape.n % width == 0 &&
+        rows.shape.n <= row_shape::kMostColumns) {
+        if constexpr (!kernel.only_reduces) {
+            if (rows.may_cut || rows.shape.n <= row_tuning::most_threads * kernel.steps * width) {
+                facts.kept_bytes = 0;
+                return launch(form_constant<team_form{width, kernel.steps, false, true, kept}>{},
+                              facts);
+            }
+        }
+        if constexpr (loops) {
+            return launch(form_constant<team_form{width, 0, true, true, kept}>{}, facts);
+        }
+    }
+    facts.is_shifted = !start_aligned && rows.least_threads == 1 && rows.shape.n >= 2 * width;
+    return launch(form_constant<team_form{width, loops ? 0 : kernel.steps, true, false, kept}>{},
+                  facts);
 }
 
 CK_TILE_HOST void validate(const row_launch& launch) {
     constexpr argument_checker check("launch_rows");
-    launch.shape.validate(check);
+    const row_shape& shape = launch.shape;
+    // Only batches need a row's number in 32 bits.
+    row_shape{shape.batch == 1 ? min(shape.m, 1) : shape.m, min(shape.n, 1), shape.batch}.validate(
+        check);
     check.require(launch.least_threads >= 1 && 32 % launch.least_threads == 0,
                   "least_threads must be a power of two up to 32");
-    check.require(1.0 * launch.shape.rows() * launch.shape.n <= max_tensor_bytes,
+    check.require(1.0 * shape.rows() * max(shape.n, 1) <= max_tensor_bytes,
                   "there may be at most 2^40 elements");
+}
+
+/// Asks the device only about what rows of this length could use, since each question takes time.
+template <typename Entry, typename Kernel, typename... Matrices>
+CK_TILE_HOST void ask_device(row_kernel_facts& facts, const row_launch& launch) {
+    using namespace row_tuning;
+    const long_index_t columns = launch.shape.n + (facts.is_shifted ? facts.width : 0);
+    const long_index_t kept = columns * facts.kept_bytes;
+    const index_t held =
+        facts.only_reduces ? reducing_threads * most_reducing_steps : most_threads * facts.steps;
+    if (!launch.may_cut && (columns > held * facts.width || kept > certain_lds_bytes * 3 / 4)) {
+        facts.lds_bytes = kept > 0 ? available_dynamic_lds<Entry, Kernel, row_plan, Matrices...>(
+                                         target::dynamic_lds_budget)
+                                   : 0;
+        facts.cluster = max_cluster_size<Entry, Kernel, row_plan, Matrices...>(facts.lds_bytes);
+    }
+}
+
+template <team_form Form, typename Kernel, typename... Matrices>
+CK_TILE_HOST const char* launch_in_form(hipStream_t stream, const row_launch& launch,
+                                        row_kernel_facts facts, long_index_t first_row,
+                                        const Kernel& kernel, const Matrices&... matrices) {
+    using Entry = row_entry<Kernel, Form>;
+    const auto start = [&](const row_plan& plan) {
+        launch_tiles<Entry>(stream, plan.blocks(Form.width * Form.kept_bytes), kernel, plan,
+                            matrices...);
+    };
+    if constexpr (Form.has_more_steps) {
+        ask_device<Entry, Kernel, Matrices...>(facts, launch);
+    }
+    row_plan plan(launch, facts);
+    plan.first_row = first_row;
+    start(plan);
+    if (plan.team.pass == row_pass::only) {
+        return plan.team.blocks > 1 ? "cluster" : "block";
+    }
+    start(plan.for_merge());
+    if (!facts.only_reduces) {
+        start(plan.for_finish(facts));
+    }
+    return "split";
 }
 
 } // namespace detail
 
-/// Runs kernel(row, pointers...) for each row, and does not wait. It compiles the kernel twice: for
-/// rows of whole, aligned vectors, and for any. Rows of no elements run nothing. It throws
-/// std::invalid_argument for a shape past the limits.
-template <typename Kernel, typename... Ts>
-CK_TILE_HOST void launch_rows(hipStream_t stream, const row_launch& launch, const Kernel& kernel,
-                              const row_matrix<Ts>&... matrices) {
-    detail::validate(launch);
-    const row_shape& shape = launch.shape;
-    if (shape.rows() == 0 || shape.n == 0) {
-        return;
+/// Returns the workspace for a row_launch: `given`, or none if these rows cannot use one. It throws
+/// through `check` if they can, and it is neither null nor fit for them.
+CK_TILE_HOST device_workspace checked_row_workspace(const argument_checker& check,
+                                                    const row_shape& shape,
+                                                    device_workspace given) {
+    const std::size_t useful = row_workspace_bytes(shape.rows(), shape.n);
+    check.require(
+        useful == 0 || given.data == nullptr ||
+            (given.bytes >= useful && reinterpret_cast<std::uintptr_t>(given.data) % 16 == 0),
+        "workspace must be null, or be aligned to 16 and hold row_workspace_bytes(m, n)");
+    return useful > 0 ? given : device_workspace{};
+}
+
+/// Runs kernel(row, pointers...) for each row, and does not wait. It throws std::invalid_argument
+/// for a shape past the limits. Returns what shared a row: "block", "cluster" or "split", or with
+/// no rows "none".
+template <typename Kernel, typename... Matrices>
+CK_TILE_HOST const char* launch_rows(hipStream_t stream, row_launch launch, const Kernel& kernel,
+                                     const Matrices&... matrices) {
+    using namespace detail;
+    validate(launch);
+    const row_shape shape = launch.shape;
+    launch.workspace =
+        checked_row_workspace(argument_checker("launch_rows"), shape, launch.workspace);
+    const char* method = "none";
+    for (long_index_t first = 0; first < shape.rows(); first += row_shape::kMostRows) {
+        launch.shape.m = min(shape.m - first, row_shape::kMostRows);
+        const auto run = [&]<team_form Form>(form_constant<Form>, const row_kernel_facts& facts) {
+            method = launch_in_form<Form>(stream, launch, facts, first, kernel,
+                                          for_kernel(shape, matrices, first)...);
+        };
+        with_form<Kernel>(launch, run, shape.resolved(matrices)...);
     }
-    const detail::row_plan plan(launch, detail::row_kernel_traits<Kernel>::steps);
-    if (plan.teams > row_shape::kMostRows) {
-        throw std::length_error(
-            "launch_rows: the rows would be cut into more than 2000000000 parts");
-    }
-    if (detail::has_whole_vectors(launch, shape.resolved(matrices)...)) {
-        launch_tiles<detail::row_entry<Kernel, true>>(stream, plan.blocks(), kernel, plan,
-                                                      shape.resolved(matrices)...);
-    } else {
-        launch_tiles<detail::row_entry<Kernel, false>>(stream, plan.blocks(), kernel, plan,
-                                                       shape.resolved(matrices)...);
-    }
+    return method;
 }
 
 } // namespace ck_tile

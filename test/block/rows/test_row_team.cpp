@@ -46,25 +46,54 @@ TEST_F(RowTeam, VisitsEachElementOnce) {
     }
 }
 
-TEST_F(RowTeam, EveryPlanCoversItsRowsWithValidTeams) {
+TEST(RowPlan, CoversItsRowsWithValidTeamsWithinWhatTheDeviceGrants) {
     std::mt19937 random(2);
-    const auto length = [&](int bits) {
-        return 1 + static_cast<long_index_t>(random() % (2U << random() % bits));
-    };
-    for (int round = 0; round < 5000; ++round) {
-        const row_launch launch{{length(10), length(29)}, round % 2 == 0, 1 << round % 6};
-        const index_t held = 1 + round / 6 % 4;
-        const detail::row_plan plan(launch, held);
-        const index_t threads = plan.threads, block = plan.blocks().threads;
-        const long_index_t share = long_index_t{threads} * plan.steps * row_vector_size;
-        ASSERT_TRUE(threads % get_warp_size() == 0 || get_warp_size() % threads == 0);
-        ASSERT_TRUE(threads % launch.least_threads == 0 && block % get_warp_size() == 0 &&
-                    block <= 512);
-        ASSERT_TRUE(share * plan.parts >= launch.shape.n &&
-                    share * (plan.parts - 1) < launch.shape.n);
-        ASSERT_TRUE(launch.may_cut ? plan.steps <= held : plan.parts == 1);
-        ASSERT_TRUE(plan.steps <= held || threads == 512);
+    const auto below = [&](index_t limit) { return static_cast<index_t>(random() % limit); };
+    const auto length = [&](int bits) -> long_index_t { return 1 + below(2 << below(bits)); };
+    int clusters = 0, splits = 0;
+    for (int round = 0; round < 20000; ++round) {
+        const bool only_reduces = below(4) == 0, may_cut = !only_reduces && below(3) == 0;
+        alignas(16) std::byte workspace[16];
+        const row_launch launch{.shape = {length(12), length(26)},
+                                .may_cut = may_cut,
+                                .least_threads = 1 << below(6),
+                                .workspace = {below(2) == 0 ? workspace : nullptr, 0}};
+        const detail::row_kernel_facts kernel{.steps = 1 + below(4),
+                                              .width = 4 << below(2),
+                                              .kept_bytes = only_reduces ? 0 : 2 * below(3),
+                                              .only_reduces = only_reduces,
+                                              .is_shifted = below(2) == 0,
+                                              .units = 1 + below(300),
+                                              .cluster = 1 + below(8),
+                                              .lds_bytes = 32768U + below(65537)};
+        const auto expect_cover = [&](const detail::row_plan& plan) {
+            const index_t threads = plan.team.threads;
+            const tile_launch blocks = plan.blocks(kernel.width * kernel.kept_bytes);
+            ASSERT_TRUE(threads % get_warp_size() == 0 || get_warp_size() % threads == 0);
+            ASSERT_TRUE(threads % launch.least_threads == 0 &&
+                        blocks.threads % get_warp_size() == 0 && blocks.threads <= 512);
+            ASSERT_GE(long_index_t{threads} * plan.team.steps * kernel.width * plan.parts,
+                      launch.shape.n + plan.shift_mask);
+            ASSERT_TRUE(plan.shift_mask < kernel.width || plan.team.steps > 1)
+                << "thread 0 has an element";
+            ASSERT_TRUE(blocks.lds_bytes <= kernel.lds_bytes && blocks.cluster <= kernel.cluster);
+            ASSERT_TRUE(plan.parts == 1 || plan.teams_of_block == 1);
+            ASSERT_TRUE(!may_cut || plan.team.steps <= kernel.steps);
+        };
+        SCOPED_TRACE(round);
+        const detail::row_plan plan(launch, kernel);
+        ASSERT_NO_FATAL_FAILURE(expect_cover(plan));
+        clusters += plan.team.blocks > 1 ? 1 : 0;
+        if (plan.team.pass == detail::row_pass::reduce) {
+            ++splits;
+            ASSERT_NO_FATAL_FAILURE(expect_cover(plan.for_finish(kernel)));
+            ASSERT_LE(16U * plan.rows * (plan.team.partials + 1),
+                      row_workspace_bytes(launch.shape.m, launch.shape.n));
+        } else if (!may_cut) {
+            ASSERT_EQ(plan.parts, plan.team.blocks);
+        }
     }
+    EXPECT_GT(min(clusters, splits), 200);
 }
 
 TEST_F(RowTeam, RefusesShapesPastTheLimits) {
@@ -77,7 +106,8 @@ TEST_F(RowTeam, RefusesShapesPastTheLimits) {
     const std::string limit =
         "launch_rows: there may be at most 2000000000 rows in all, of at most 2^30 elements";
     EXPECT_EQ(refusal({{1 << 20, 1, 1 << 20}}), limit);
-    EXPECT_EQ(refusal({{1, (1 << 30) + 1}}), limit);
+    EXPECT_EQ(refusal({{1 << 20, (1 << 20) + 1}}),
+              "launch_rows: there may be at most 2^40 elements");
     EXPECT_EQ(refusal({{1, 8}, false, 3}),
               "launch_rows: least_threads must be a power of two up to 32");
 }

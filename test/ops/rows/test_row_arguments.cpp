@@ -13,7 +13,7 @@ namespace {
 using RowEdges = DeviceTest;
 
 TEST_F(RowEdges, EachShapeTakesItsMethod) {
-    const DeviceVector<bf16_t> x(2200000, bf16_t{});
+    const DeviceVector<bf16_t> x(2600000, bf16_t{});
     const DeviceVector<float> sums(4, 0.0F);
     const DeviceMem scratch(row_workspace_bytes(1, 2200000));
     const device_workspace workspace{scratch.GetDeviceBuffer(), scratch.GetBufferSize()};
@@ -21,13 +21,14 @@ TEST_F(RowEdges, EachShapeTakesItsMethod) {
         return softmax(x.data(), x.data(), stride == -1 ? 1 : 4, n, stride, stride, nullptr, given);
     };
     const char* const long_rows = has_clusters() ? "cluster" : "block";
-    EXPECT_STREQ(method(56, 56), "narrow");
+    EXPECT_STREQ(softmax(x.data(), x.data(), 150 * multiprocessor_count(), 56), "narrow");
+    EXPECT_STREQ(method(56, 56), "block");
     EXPECT_STREQ(method(511, 511), "narrow");
     EXPECT_STREQ(method(64, 64), "block");
     EXPECT_STREQ(method(56, 64), "block");
     EXPECT_STREQ(method(513, 513), "block");
-    EXPECT_STREQ(method(81920, -1, workspace), "block");
-    EXPECT_STREQ(method(81928, -1, workspace), long_rows);
+    EXPECT_STREQ(method(16384, -1, workspace), "block");
+    EXPECT_STREQ(method(16392, -1, workspace), long_rows);
     EXPECT_STREQ(method(1100000, -1), long_rows);
     EXPECT_STREQ(method(1100000, -1, workspace), "split");
 

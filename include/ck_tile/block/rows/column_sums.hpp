@@ -7,14 +7,14 @@ namespace ck_tile {
 
 /// Count sums for each column. Those of the pieces that are held stay in registers until the team
 /// ends. The others are kept in the team's own rows of a workspace.
-template <index_t Count, index_t Steps, bool Aligned>
+template <index_t Count, detail::team_form Form>
 class column_sums {
-    using Floats = thread_buffer<float, row_vector_size>;
+    using Floats = thread_buffer<float, Form.width>;
 
   public:
     /// `partials` has Count rows, `stride` floats apart, or is null if nobody wants the sums.
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE column_sums(const row_team<Steps, Aligned>& team,
-                                                    float* partials, long_index_t stride)
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE column_sums(const row_team<Form>& team, float* partials,
+                                                    long_index_t stride)
         : team_(team), partials_(partials), stride_(stride) {
         team_.for_each([&]<typename Piece>(const Piece& at) CK_TILE_FORCE_INLINE {
             for (index_t which = 0; !Piece::kIsHeld && which < Count; ++which) {
@@ -30,19 +30,17 @@ class column_sums {
         static_assert(0 <= Which && Which < Count, "the kernel has fewer kColumnSums");
         if constexpr (!Piece::kIsHeld) {
             at.store(row(Which), map_elements(plus<float>{}, at.load(row(Which)), values));
-        } else if (at.has()) {
+        } else if (at.exists()) {
             held_[at.step][Which] = map_elements(plus<float>{}, held_[at.step][Which], values);
         }
     }
 
     /// For the launcher, after the last row.
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void store() const {
-        team_.for_each([&]<typename Piece>(const Piece& at) CK_TILE_FORCE_INLINE {
-            if constexpr (Piece::kIsHeld) {
-                CK_TILE_UNROLL
-                for (index_t which = 0; which < Count; ++which) {
-                    at.store(row(which), held_[at.step][which]);
-                }
+        team_.for_each_held([&](const auto& at) CK_TILE_FORCE_INLINE {
+            CK_TILE_UNROLL
+            for (index_t which = 0; which < Count; ++which) {
+                at.store(row(which), held_[at.step][which]);
             }
         });
     }
@@ -52,10 +50,10 @@ class column_sums {
         return partials_ == nullptr ? nullptr : partials_ + which * stride_;
     }
 
-    row_team<Steps, Aligned> team_;
+    row_team<Form> team_;
     float* partials_;
     long_index_t stride_;
-    Floats held_[Steps][Count] = {};
+    Floats held_[Form.held_steps][Count] = {};
 };
 
 } // namespace ck_tile

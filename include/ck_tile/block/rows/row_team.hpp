@@ -1,61 +1,16 @@
 // The threads that work on one row of a length that is known only at run time.
 //
 // They take its vectors in turn, so a thread has one *piece* of the row in each step. What a kernel
-// loads or computes for the first Steps stays in registers. For a longer row's other pieces, it is
-// loaded or computed again at each use.
+// loads or computes for the first steps may stay in registers. The other pieces are kept in LDS, or
+// else loaded or computed again at each use.
 #pragma once
 
 #include "ck_tile/block/reduce/group_reduce.hpp"
-#include "ck_tile/block/rows/row_vector.hpp"
+#include "ck_tile/block/rows/kept_vectors.hpp"
+#include "ck_tile/block/rows/row_piece.hpp"
+#include "ck_tile/block/rows/team_place.hpp"
 
 namespace ck_tile {
-
-/// A thread's vector in one step. It may lie partly or wholly past the row's end.
-template <bool IsHeld, bool Aligned>
-struct row_piece {
-    static constexpr bool kIsHeld = IsHeld;
-    index_t step;
-    index_t column; ///< Of its first element.
-    index_t end;    ///< The column at which the team's work ends.
-
-    /// Whether element i is part of the row.
-    CK_TILE_DEVICE bool has(index_t i = 0) const { return column + (Aligned ? 0 : i) < end; }
-
-    /// Returns the piece of the row that starts at `row`, or `fill` if that is null. Elements past
-    /// the end have no meaning.
-    template <typename T>
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE row_vector<T>
-    load(const T* row, float fill = 0, detail::call_site site = detail::here()) const {
-        row_vector<T> vector{thread_buffer<float, row_vector_size>(fill)};
-        if (row != nullptr && has()) {
-            vector.template load<Aligned>({row, end}, column, site);
-        }
-        return vector;
-    }
-    /// Stores floats, rounded to T, or a row_vector of T. Nothing is written past the end, or to a
-    /// row that is null.
-    template <typename T, typename Values>
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void store(T* row, const Values& values,
-                                                   detail::call_site site = detail::here()) const {
-        if (row != nullptr && has()) {
-            row_vector<T>(values).template store<Aligned>({row, end}, column, site);
-        }
-    }
-
-    /// Returns `sum` after sum = op(sum, element) for each of the vector's elements in the row.
-    template <typename Sum, typename Vector, typename Op>
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE Sum fold(Sum sum, const Vector& vector,
-                                                 const Op& op) const {
-        const auto values = detail::unpacked(vector);
-        Sum all = sum;
-        CK_TILE_UNROLL
-        for (index_t i = 0; i < row_vector_size; ++i) {
-            all = Aligned || has(i) ? op(all, values[i]) : all;
-        }
-        return has() ? all : sum;
-    }
-};
-
 namespace detail {
 
 /// What row_team::hold returns. Calling it with a piece gives that piece's vector.
@@ -72,61 +27,76 @@ struct held_row {
             return make(at);
         }
     }
-};
-
-template <typename T>
-struct piece_loader {
-    const T* row;
-    float fill;
-    call_site site;
-
+    /// Replaces the vector of a piece that is held.
     template <typename Piece>
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE row_vector<T> operator()(const Piece& at) const {
-        return at.load(row, fill, site);
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void set(const Piece& at, const Vector& values) {
+        static_assert(Piece::kIsHeld, "only a piece that is held can be set");
+        vectors[at.step] = values;
     }
-};
-
-/// A thread's place in its team, and the team's in the launch.
-struct team_place {
-    index_t row, thread, threads, steps;
-    index_t begin, end; ///< The team's columns. Past the last row there are none.
 };
 
 } // namespace detail
 
 /// What launch_rows gives a kernel. All threads of a block make each call, in the same order.
-template <index_t Steps, bool Aligned>
+template <detail::team_form Form>
 class row_team {
-    using Held = row_piece<true, Aligned>;
-    using Later = row_piece<false, Aligned>;
+    static constexpr index_t Steps = Form.held_steps, Width = Form.width;
+    static constexpr bool Aligned = Form.is_aligned;
+    using Held = row_piece<true, Aligned, Width>;
+    using Later = row_piece<false, Aligned, Width>;
+    using pass = detail::row_pass;
+    /// The loads that a thread has in flight in a loop.
+    static constexpr index_t stretch_steps = 4;
 
   public:
-    CK_TILE_DEVICE explicit row_team(const detail::team_place& place) : place_(place) {}
+    template <typename T>
+    using vector = row_vector<T, Width>;
+
+    CK_TILE_DEVICE row_team(const detail::team_shape& shape, const detail::team_place& place)
+        : shape_(shape), place_(place),
+          end_(Aligned
+                   ? min(static_cast<index_t>(place.length), shape.steps * pitch())
+                   : static_cast<index_t>(min(place.length, long_index_t{shape.steps} * pitch()))) {
+    }
 
     /// The row's number, counted through all batches.
-    CK_TILE_DEVICE index_t number() const { return place_.row; }
+    CK_TILE_DEVICE long_index_t number() const { return place_.row; }
     /// True in one thread of each row.
     CK_TILE_DEVICE bool leads() const {
-        return place_.thread == 0 && place_.begin == 0 && exists();
+        return place_.thread == 0 && place_.part == 0 && exists() && !is_in(pass::finish);
     }
     /// False for a team past the last row, which is there only to fill its block. It loads and
     /// stores nothing, and its number is 0.
-    CK_TILE_DEVICE bool exists() const { return place_.end > 0; }
+    CK_TILE_DEVICE bool exists() const { return place_.exists; }
 
-    /// Calls f(piece) for each step.
+    /// Calls f(piece) for each step that is held, and then for the others.
     template <typename F>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void for_each(const F& f) const {
+        for_each_held(f);
+        if constexpr (Form.has_more_steps) {
+            CK_TILE_NO_UNROLL
+            for (index_t step = Steps; step < shape_.steps; ++step) {
+                f(later(step));
+            }
+        }
+    }
+    template <typename F>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void for_each_held([[maybe_unused]] const F& f) const {
         if constexpr (Steps > 0) {
             CK_TILE_UNROLL
             for (index_t step = 0; step < Steps; ++step) {
-                if (step < place_.steps) {
-                    f(Held{step, column_of(step), place_.end});
+                if (step < shape_.steps) {
+                    f(held(step));
                 }
             }
         }
+    }
+    /// Calls f(team) for each few steps of the row, where that team holds all that it has.
+    template <typename F>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void for_each_stretch(const F& f) const {
         CK_TILE_NO_UNROLL
-        for (index_t step = Steps; step < place_.steps; ++step) {
-            f(Later{step, column_of(step), place_.end});
+        for (index_t step = 0; step < shape_.steps; step += stretch_steps) {
+            f(stretch_from<stretch_steps>(step, shape_.steps));
         }
     }
 
@@ -134,45 +104,65 @@ class row_team {
     template <typename T>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE auto load(const T* row, float fill = 0,
                                                   detail::call_site site = detail::here()) const {
-        detail::held_row<row_vector<T>, Steps, detail::piece_loader<T>> held{{}, {row, fill, site}};
-        if constexpr (Aligned && target::has_buffer_loads) {
-            // AMD has no predicated load, and clang waits for each that has a branch of its own.
-            // So they share one, and a piece past the end repeats the thread's first.
-            const bool loads = row != nullptr && column_of(0) < place_.end;
-            CK_TILE_UNROLL
-            for (index_t step = 0; step < Steps; ++step) {
-                held.vectors[step] = row_vector<T>{thread_buffer<float, row_vector_size>(fill)};
+        detail::held_row<vector<T>, Steps, from_memory<T>> all{{}, {row, fill, site}};
+        if constexpr (Steps > 0) {
+            for (vector<T>& values : all.vectors) {
+                values = vector<T>{thread_buffer<float, Width>(fill)};
             }
-            if (loads) {
-                CK_TILE_UNROLL
-                for (index_t step = 0; step < Steps; ++step) {
-                    const index_t at = column_of(column_of(step) < place_.end ? step : 0);
-                    held.vectors[step].template load<true>({row, place_.end}, at, site);
-                }
-            }
-        } else {
-            CK_TILE_UNROLL
-            for (index_t step = 0; step < Steps; ++step) {
-                held.vectors[step] = held.make(Held{step, column_of(step), place_.end});
+            if (row != nullptr) {
+                load_held(all.vectors, row, site);
             }
         }
-        return held;
+        return all;
+    }
+
+    /// For values that are used several times, in a kernel with kKeptBytes. read(part) returns what
+    /// `load` or `hold` gives for `part`, a team that holds all of its few steps. This returns the
+    /// same for the whole row, of which a long one waits in LDS. Earlier calls have Taken so many
+    /// of the kKeptBytes.
+    template <index_t Taken = 0, typename Read>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE auto
+    keep(const Read& read, [[maybe_unused]] detail::call_site site = detail::here()) const {
+        using Vector = decltype(read(stretch_from<1>(0))(held(0)));
+        static_assert(Taken + sizeof(Vector) / Width <= Form.kept_bytes,
+                      "the kernel's kKeptBytes must cover an element of each row that it keeps");
+        if constexpr (Steps > 0) {
+            return read(*this);
+        } else {
+            const kept_row<Vector, Read> kept{*this, read, {Taken, shape_.kept_steps, site}};
+            CK_TILE_NO_UNROLL
+            for (index_t step = 0; step < shape_.kept_steps; step += stretch_steps) {
+                const auto stretch = stretch_from<stretch_steps>(step, shape_.kept_steps);
+                const auto values = read(stretch);
+                stretch.for_each([&](const auto& at) CK_TILE_FORCE_INLINE {
+                    kept.lds.put(step + at.step, values(at));
+                });
+            }
+            return kept;
+        }
+    }
+    /// The same for one row as it is.
+    template <index_t Taken = 0, typename T>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE auto keep(const T* row,
+                                                  detail::call_site site = detail::here()) const {
+        return keep<Taken>(
+            [=](const auto& part) CK_TILE_FORCE_INLINE { return part.load(row, 0, site); }, site);
+    }
+
+    /// Starts to bring the pieces of a row that can be held into the L2 cache.
+    template <typename T>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void prefetch(const T* row) const {
+        for_each_held([&](const auto& at) CK_TILE_FORCE_INLINE { at.prefetch(row); });
     }
 
     /// Returns a function of a piece that gives make(piece), and has computed it once for each
     /// piece that can be held. `make` must give the same vector each time, and be valid as long.
     template <typename Make>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE auto hold(const Make& make) const {
-        detail::held_row<decltype(make(Later{})), Steps, Make> held{{}, make};
-        if constexpr (Steps > 0) {
-            CK_TILE_UNROLL
-            for (index_t step = 0; step < Steps; ++step) {
-                if (step < place_.steps) {
-                    held.vectors[step] = make(Held{step, column_of(step), place_.end});
-                }
-            }
-        }
-        return held;
+        detail::held_row<decltype(make(Later{})), Steps, Make> all{{}, make};
+        for_each_held([&](const auto& at)
+                          CK_TILE_FORCE_INLINE { all.vectors[at.step] = make(at); });
+        return all;
     }
 
     /// Gives each thread the reduction of the row whose pieces are values(piece). `op` is as for
@@ -183,8 +173,7 @@ class row_team {
         Sum sum = identity;
         for_each([&](const auto& at) CK_TILE_FORCE_INLINE { sum = at.fold(sum, values(at), op); });
         const auto merge = [&](Sum a, Sum b) { return combine_partials(op, a, b); };
-        return thread_group{place_.threads}.reduce(
-            sum, simple_reduction<Sum, decltype(merge)>{identity, merge}, site);
+        return group().reduce(sum, simple_reduction<Sum, decltype(merge)>{identity, merge}, site);
     }
     /// The same in float, by a ReduceOp.
     template <typename Values, typename Op>
@@ -193,25 +182,211 @@ class row_team {
         return reduce(values, op, Op::template GetIdentityValue<float>(), site);
     }
 
+    /// Replaces each thread's `state` by the row's, under a reduction object as thread_group takes.
+    /// A kernel with no other reduction may be launched with a workspace. If the row is then split,
+    /// this returns false in the first launch, and the kernel must return.
+    template <typename State, typename Op>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE bool
+    combine(State& state, const Op& op, detail::call_site site = detail::here()) const {
+        const auto slot = [&](index_t i) {
+            const long_index_t at = number() * (shape_.partials + 1) + i;
+            return ragged_run<State>(
+                reinterpret_cast<State*>(shape_.workspace + at * shape_.bytes_of_partial), 1);
+        };
+        if (is_in(pass::finish)) {
+            state = slot(shape_.partials).get(0, site);
+            return true;
+        }
+        if (is_in(pass::merge)) {
+            CK_TILE_NO_UNROLL
+            for (index_t i = place_.thread; i < shape_.partials; i += shape_.threads) {
+                state = op.merge(state, slot(i).get(0, site));
+            }
+        }
+        state = group().reduce(state, op, site);
+        if ((is_in(pass::reduce) || is_in(pass::merge)) && place_.thread == 0) {
+            slot(is_in(pass::merge) ? shape_.partials : place_.part).set(0, state, site);
+        }
+        return !is_in(pass::reduce);
+    }
+    /// Whether `combine` will ignore the state that it is given, which then need not be computed.
+    CK_TILE_DEVICE bool is_combined() const { return is_in(pass::finish); }
+
     /// For a condition that is the same in all of a row's threads: whether it holds for any row of
     /// the warp. A branch on that may hold reductions.
     CK_TILE_DEVICE bool any(bool holds, detail::call_site site = detail::here()) const {
         const index_t own = holds && exists() ? 1 : 0;
-        return (place_.threads >= get_warp_size()
+        return (shape_.threads >= get_warp_size()
                     ? own
                     : lane_group(get_warp_size(), site).sum(own)) != 0;
     }
 
-    /// Returns the same team, holding nothing. A rare path takes few registers and little code on
-    /// it.
-    CK_TILE_DEVICE row_team<0, Aligned> unheld() const { return row_team<0, Aligned>(place_); }
-
-  private:
-    CK_TILE_DEVICE index_t column_of(index_t step) const {
-        return place_.begin + (step * place_.threads + place_.thread) * row_vector_size;
+    /// Returns a team of the same threads that holds nothing, and has pieces of NewWidth. A rare
+    /// path takes few registers and little code on it. Of the launches for a row that is split, the
+    /// second gives it the whole row, before anything has been written, and the third nothing.
+    template <index_t NewWidth = Width>
+    CK_TILE_DEVICE auto unheld() const {
+        static_assert(Width % NewWidth == 0, "an unheld team's width must divide the kernel's");
+        detail::team_shape shape{shape_.threads, group().blocks, shape_.steps * (Width / NewWidth)};
+        detail::team_place place = place_;
+        if (is_in(pass::merge)) {
+            shape.steps = static_cast<index_t>(
+                min(place.length / (shape.threads_of_split * NewWidth) + 1, INT32_MAX));
+        } else if (is_in(pass::finish)) {
+            shape.steps = 0;
+            place.exists = false;
+        }
+        return row_team<detail::team_form{.width = NewWidth,
+                                          .held_steps = 0,
+                                          .has_more_steps = true,
+                                          .is_aligned = Aligned,
+                                          .may_be_huge = !Aligned}>(shape, place);
     }
 
+  private:
+    template <detail::team_form>
+    friend class row_team;
+
+    template <typename T>
+    struct from_memory {
+        const T* row;
+        float fill;
+        detail::call_site site;
+
+        CK_TILE_DEVICE CK_TILE_FORCE_INLINE vector<T> operator()(const Later& at) const {
+            return at.load(row, fill, site);
+        }
+    };
+
+    template <typename Vector, typename Read>
+    struct kept_row {
+        row_team team;
+        Read read;
+        detail::kept_vectors<Vector> lds;
+
+        CK_TILE_DEVICE CK_TILE_FORCE_INLINE Vector operator()(const Later& at) const {
+            if (at.step < team.shape_.kept_steps) {
+                return lds.get(at.step);
+            }
+            const auto step = team.template stretch_from<1>(at.step);
+            return read(step)(step.held(0));
+        }
+    };
+
+    /// The inner pieces come first, so that all their loads are in flight when one is waited for.
+    template <typename T, std::size_t Count>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void load_held(vector<T> (&vectors)[Count], const T* row,
+                                                       detail::call_site site) const {
+        if (Aligned || (target::needs_aligned_vectors && held(0).is_aligned(row))) {
+            load_inner<true>(vectors, row, site);
+        } else {
+            load_inner<false>(vectors, row, site);
+        }
+        if constexpr (Form.is_stretch) {
+            prefetch_ahead(row);
+        }
+        CK_TILE_UNROLL
+        for (index_t step = 0; step < Steps; ++step) {
+            if (!held(step).is_inner(row)) {
+                held(step).load_edge(vectors[step], row, site);
+            }
+        }
+    }
+
+    /// A stretch is read once, and leaves the L1 cache to what is read at each use.
+    template <bool IsAligned, typename T, std::size_t Count>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void load_inner(vector<T> (&vectors)[Count], const T* row,
+                                                        detail::call_site site) const {
+        if constexpr (target::has_buffer_loads) {
+            // AMD has no predicated load, and clang waits for each that has a branch of its own. So
+            // they share one, and a piece that is not inner repeats one that is.
+            const Held spare = held(Aligned || held(0).is_inner(row) ? 0 : 1);
+            if (spare.is_inner(row)) {
+                CK_TILE_UNROLL
+                for (index_t step = 0; step < Steps; ++step) {
+                    Held at = held(step);
+                    at.offset = at.is_inner(row) ? at.offset : spare.offset;
+                    at.template load_inner<IsAligned>(vectors[step], row, site);
+                }
+            }
+        } else {
+            CK_TILE_UNROLL
+            for (index_t step = 0; step < Steps; ++step) {
+                if (held(step).is_inner(row)) {
+                    held(step).template load_inner<IsAligned, Form.is_stretch>(vectors[step], row,
+                                                                               site);
+                }
+            }
+        }
+    }
+
+    /// Only a row with more steps than can be held is shared by several blocks.
+    CK_TILE_DEVICE thread_group group() const {
+        return {shape_.threads, Form.has_more_steps ? shape_.blocks : 1};
+    }
+    CK_TILE_DEVICE bool is_in(pass which) const {
+        return Form.has_more_steps && shape_.pass == which;
+    }
+    /// The columns from one step to the next.
+    CK_TILE_DEVICE index_t pitch() const { return shape_.threads * Width; }
+
+    /// Aligned rows have at most 2^30 columns. Theirs count from 0, which makes addresses cheap.
+    template <typename Piece>
+    CK_TILE_DEVICE Piece piece(index_t step) const {
+        const index_t offset = step * pitch() + place_.thread * Width;
+        if constexpr (Aligned) {
+            const auto origin = static_cast<index_t>(place_.origin);
+            return {step, 0, origin + offset, 0, origin + end_};
+        } else {
+            return {step, place_.origin, offset, place_.first, end_};
+        }
+    }
+    CK_TILE_DEVICE Held held(index_t step) const { return piece<Held>(step); }
+    CK_TILE_DEVICE Later later(index_t step) const {
+        if constexpr (Form.may_be_huge) {
+            const long_index_t before = long_index_t{step} * pitch();
+            return {step, place_.origin + before, place_.thread * Width,
+                    static_cast<index_t>(max(place_.first - before, 0)),
+                    static_cast<index_t>(clamp(place_.length - before, 0, pitch()))};
+        } else {
+            return piece<Later>(step);
+        }
+    }
+    /// Up to Count steps, which end before `end_step`.
+    template <index_t Count>
+    CK_TILE_DEVICE auto stretch_from(index_t step, index_t end_step = INT32_MAX) const {
+        constexpr detail::team_form form{.width = Width,
+                                         .held_steps = Count,
+                                         .has_more_steps = false,
+                                         .is_aligned = Aligned,
+                                         .is_stretch = true};
+        const index_t steps = Count == 1 ? 1 : min(end_step - step, Count);
+        detail::team_place place = place_;
+        place.origin += step * pitch();
+        place.first = step == 0 ? place_.first : 0;
+        place.length = end_ - step * pitch();
+        return row_team<form>({shape_.threads, 1, steps}, place);
+    }
+    /// A loop over stretches has few loads in flight, so each asks for the steps that lie some way
+    /// ahead. The threads take a sector each.
+    template <typename T>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void prefetch_ahead(const T* row) const {
+        constexpr index_t sector = 32 / sizeof(T);
+        constexpr index_t count = integer_divide_ceil(Steps * Width, sector);
+        CK_TILE_UNROLL
+        for (index_t i = 0; i < count; ++i) {
+            const index_t at = stretch_steps * pitch() +
+                               (i * shape_.threads + place_.thread) * min(sector, Steps * Width);
+            if (at < static_cast<index_t>(place_.length)) {
+                prefetch_global(row + (Aligned ? static_cast<index_t>(place_.origin) + at
+                                               : place_.origin + at));
+            }
+        }
+    }
+
+    detail::team_shape shape_;
     detail::team_place place_;
+    index_t end_; ///< From the origin to the end of the team's work.
 };
 
 } // namespace ck_tile

@@ -1,9 +1,7 @@
 // The tensors of a row-wise operator, and their checks.
 #pragma once
 
-#include "ck_tile/core.hpp"
-#include "ck_tile/host/arguments/argument_checker.hpp"
-#include "ck_tile/ops/rows/tuning.hpp"
+#include "ck_tile/host/launch_rows.hpp"
 
 namespace ck_tile {
 
@@ -35,72 +33,37 @@ struct norm_batches {
 
 namespace rows_impl {
 
+/// A kernel's kWidth that moves 16 bytes of T at a time.
 template <typename T>
-struct strided_rows {
-    T* data = nullptr;
-    long_index_t stride = 0;
-};
+inline constexpr index_t width_of = 16 / sizeof(T);
 
-/// y = f(x + residual), sum = x + residual. Only x is always there.
+/// The checker of an operator on rows of T.
 template <typename T>
-struct row_job {
-    long_index_t m, n;
-    strided_rows<const T> x;
-    strided_rows<T> y = {};
-    strided_rows<const T> residual = {};
-    strided_rows<T> sum = {};
-
-    CK_TILE_HOST bool is_in_place() const {
-        const auto is_input = [&](const T* output) {
-            return output != nullptr && (output == x.data || output == residual.data);
-        };
-        return is_input(y.data) || is_input(sum.data);
-    }
-};
-
-/// The checker of an operator on m rows of n elements.
 class row_checker : public argument_checker {
+    static_assert(is_float_v<T> && (sizeof(T) == 2 || sizeof(T) == 4),
+                  "row-wise operators take fp16, bf16 or fp32");
+
   public:
-    CK_TILE_HOST row_checker(const char* name, long_index_t m, long_index_t n)
-        : argument_checker(name), m_(m), n_(n) {
-        length("m", m);
-        length("n", n);
+    CK_TILE_HOST row_checker(const char* name, const row_shape& shape)
+        : argument_checker(name), shape_(shape) {
+        length("m", shape.m);
+        length("n", shape.n);
+        if (shape.batch != 1) {
+            shape.validate(*this);
+        }
     }
 
     /// Checks a row stride, where -1 means n. One that is never taken is ignored.
-    template <typename T>
-    CK_TILE_HOST strided_rows<T> rows(const char* name, T* data, long_index_t stride) const {
-        const bool is_dense = stride == -1 || m_ <= 1 || n_ == 0;
-        require(is_dense || stride >= n_, name, "_stride must be -1 or at least n");
-        return {data, is_dense ? n_ : stride};
-    }
-
-    template <typename T>
-    CK_TILE_HOST strided_tensor matrix(strided_rows<T> rows) const {
-        return strided_tensor(rows.data, {{m_, rows.stride}, {n_, 1}});
-    }
-    /// One element for each row.
-    template <typename T>
-    CK_TILE_HOST strided_tensor per_row(const T* data) const {
-        return dense_tensor(data, m_);
-    }
-    /// One element for each column.
-    template <typename T>
-    CK_TILE_HOST strided_tensor per_column(const T* data) const {
-        return dense_tensor(data, n_);
+    template <typename U>
+    CK_TILE_HOST row_matrix<U> rows(const char* name, row_matrix<U> x) const {
+        x.stride = shape_.m <= 1 || shape_.n == 0 ? -1 : x.stride;
+        require(x.stride == -1 || x.stride >= shape_.n, name, "_stride must be -1 or at least n");
+        return x;
     }
 
   private:
-    long_index_t m_, n_;
+    row_shape shape_;
 };
 
 } // namespace rows_impl
-
-/// Returns the workspace that speeds up a row-wise operator on a few very long rows: at most 48
-/// KiB. Only a row past 2 GiB can need it.
-CK_TILE_HOST std::size_t row_workspace_bytes(long_index_t m, long_index_t n) {
-    using rows_impl::tuning::split_blocks, rows_impl::tuning::split_columns;
-    return m > 0 && m < split_blocks / 2 && n >= split_columns ? 16 * (split_blocks + m) : 0;
-}
-
 } // namespace ck_tile

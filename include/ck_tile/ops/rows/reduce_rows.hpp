@@ -2,7 +2,8 @@
 #pragma once
 
 #include "ck_tile/core/algorithm/reduce_op.hpp"
-#include "ck_tile/ops/rows/launch.hpp"
+#include "ck_tile/ops/rows/arguments.hpp"
+#include "ck_tile/ops/rows/narrow/launch.hpp"
 
 namespace ck_tile {
 namespace rows_impl {
@@ -38,23 +39,58 @@ struct reduce_rows_op {
     }
 };
 
+template <typename T, typename Y, typename Reduction>
+struct ReduceRowsKernel {
+    static constexpr index_t kWidth = width_of<T>, kMinBlocks = 2;
+    static constexpr bool kOnlyReduces = true;
+    reduce_rows_op<Y, Reduction> reduction;
+
+    template <typename Row>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void operator()(const Row& row, const T* x) const {
+        float state = reduction.identity();
+        row.for_each_stretch([&](const auto& stretch) CK_TILE_FORCE_INLINE {
+            const auto values = stretch.load(x);
+            stretch.for_each_held([&](const auto& at) CK_TILE_FORCE_INLINE {
+                state =
+                    reduction.merge(state, at.fold(reduction.identity(), values(at), reduction.op));
+            });
+        });
+        if (row.combine(state, reduction)) {
+            reduction.finish(state, row.number(), row.leads());
+        }
+    }
+};
+
 } // namespace rows_impl
 
-/// y[i] = the reduction of row i of x, in float. `op` has the form of a ReduceOp, and is
-/// associative and commutative. An empty row gives its identity. A stride of -1 means n.
+/// y[i] = the reduction of row i of x, counted through all batches, in float. `op` has the form of
+/// a ReduceOp, and is associative and commutative. An empty row gives its identity.
+template <typename T, typename Y, typename Op>
+CK_TILE_HOST const char* reduce_rows(row_matrix<const T> x, Y* y, row_shape shape, Op op,
+                                     hipStream_t stream = nullptr,
+                                     device_workspace workspace = {}) {
+    using namespace rows_impl;
+    static_assert((is_float_v<Y> || std::is_floating_point_v<Y>) && sizeof(Y) >= 2,
+                  "reduce_rows computes in float, so y must be fp16, bf16, fp32 or fp64: an "
+                  "integer or an 8-bit float could not hold the result");
+    const row_checker<T> check("reduce_rows", shape);
+    x = check.rows("x", x);
+    check.tensors({reads("x", shape.tensor(x)), writes("y", dense_tensor(y, shape.rows())),
+                   writes(workspace).optional()});
+    const row_launch launch{.shape = shape,
+                            .workspace = checked_row_workspace(check, shape, workspace)};
+    const reduce_rows_op<Y, Op> reduction{y, op};
+    return launch_if_narrow(stream, shape, x, row_matrix<T>{}, reduction)
+               ? "narrow"
+               : launch_rows(stream, launch, ReduceRowsKernel<T, Y, Op>{reduction}, x);
+}
+
+/// The same for one matrix. A stride of -1 means n.
 template <typename T, typename Y, typename Op>
 CK_TILE_HOST const char* reduce_rows(const T* x, Y* y, long_index_t m, long_index_t n,
                                      long_index_t x_stride, Op op, hipStream_t stream = nullptr,
                                      device_workspace workspace = {}) {
-    static_assert((is_float_v<Y> || std::is_floating_point_v<Y>) && sizeof(Y) >= 2,
-                  "reduce_rows computes in float, so y must be fp16, bf16, fp32 or fp64: an "
-                  "integer or an 8-bit float could not hold the result");
-    const rows_impl::row_checker check("reduce_rows", m, n);
-    const rows_impl::row_job<T> job{m, n, check.rows("x", x, x_stride)};
-    check.tensors({reads("x", check.matrix(job.x)), writes("y", check.per_row(y)),
-                   writes(workspace).optional()});
-    return rows_impl::launch_row_op(check, job, rows_impl::reduce_rows_op<Y, Op>{y, op}, stream,
-                                    workspace);
+    return reduce_rows(row_matrix{x, x_stride}, y, {m, n}, op, stream, workspace);
 }
 
 } // namespace ck_tile

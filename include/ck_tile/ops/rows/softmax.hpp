@@ -1,8 +1,8 @@
 // The softmax of each row.
 #pragma once
 
-#include "ck_tile/host/launch_rows.hpp"
-#include "ck_tile/ops/rows/launch.hpp"
+#include "ck_tile/ops/rows/arguments.hpp"
+#include "ck_tile/ops/rows/narrow/launch.hpp"
 
 namespace ck_tile {
 namespace rows_impl {
@@ -53,49 +53,76 @@ struct softmax_op {
     }
 };
 
+/// The pieces that are held keep their powers, which are relative to the thread's own peak. So they
+/// take one exponential each, and the row one reduction.
+template <typename T>
 struct SoftmaxKernel {
-    template <typename Row, typename T>
+    static constexpr index_t kWidth = width_of<T>, kMinBlocks = 2;
+    static constexpr index_t kKeptBytes = sizeof(T);
+
+    template <typename Row>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void operator()(const Row& row, const T* x, T* y) const {
-        const auto values = row.load(x);
-        const float peak = row.reduce(values, ReduceOp::FastMax{}, numeric<float>::lowest());
+        constexpr softmax_op op;
+        const auto values = row.keep(x);
+        float own_peak = numeric<float>::lowest();
+        row.for_each_held([&](const auto& at) CK_TILE_FORCE_INLINE {
+            own_peak = at.fold(own_peak, values(at), ReduceOp::FastMax{});
+        });
         const auto powers = row.hold([&](const auto& at) CK_TILE_FORCE_INLINE {
-            return map_elements([&](float value) { return softmax_op::exp_of(value - peak); },
+            return map_elements([&](float value) { return op.exp_of(value - own_peak); },
                                 values(at));
         });
-        const float factor = fast_rcp(row.reduce(powers, ReduceOp::Add{}));
-        row.for_each([&](const auto& at) CK_TILE_FORCE_INLINE {
-            at.store(y, map_elements([&](float power) { return power * factor; }, powers(at)));
+        softmax_op::State state{own_peak, 0};
+        row.for_each([&]<typename Piece>(const Piece& at) CK_TILE_FORCE_INLINE {
+            if constexpr (Piece::kIsHeld) {
+                state.sum = at.fold(state.sum, powers(at), ReduceOp::Add{});
+            } else if (at.exists()) {
+                op.take(state, at.padded(values(at), -numeric<float>::infinity()));
+            }
+        });
+        if (!row.combine(state, op)) {
+            return;
+        }
+
+        const softmax_op::State total = op.finish(state, 0, false);
+        const float factor = op.apply(total, own_peak, 0, 0);
+        row.for_each([&]<typename Piece>(const Piece& at) CK_TILE_FORCE_INLINE {
+            if constexpr (Piece::kIsHeld) {
+                at.store(y, map_elements([&](float power) { return power * factor; }, powers(at)));
+            } else {
+                at.store(y, map_elements([&](float value) { return op.apply(total, value, 0, 0); },
+                                         values(at)));
+            }
         });
     }
 };
 
 } // namespace rows_impl
 
-/// The softmax of each row, computed in float. y may be x. A stride of -1 means n.
+/// The softmax of each row, computed in float. y may be x.
+template <typename T>
+CK_TILE_HOST const char* softmax(row_matrix<const T> x, row_matrix<T> y, row_shape shape,
+                                 hipStream_t stream = nullptr, device_workspace workspace = {}) {
+    using namespace rows_impl;
+    const row_checker<T> check("softmax", shape);
+    x = check.rows("x", x);
+    y = check.rows("y", y);
+    check.tensors({reads("x", shape.tensor(x)).in_place(), writes("y", shape.tensor(y)).in_place(),
+                   writes(workspace).optional()});
+    const row_launch launch{.shape = shape,
+                            .workspace = checked_row_workspace(check, shape, workspace)};
+    return shape.n == 0 ? "none"
+           : launch_if_narrow(stream, shape, x, y, softmax_op{})
+               ? "narrow"
+               : launch_rows(stream, launch, SoftmaxKernel<T>{}, x, y);
+}
+
+/// The same for one matrix. A stride of -1 means n.
 template <typename T>
 CK_TILE_HOST const char* softmax(const T* x, T* y, long_index_t m, long_index_t n,
                                  long_index_t x_stride = -1, long_index_t y_stride = -1,
                                  hipStream_t stream = nullptr, device_workspace workspace = {}) {
-    const rows_impl::row_checker check("softmax", m, n);
-    const rows_impl::row_job<T> job{m, n, check.rows("x", x, x_stride),
-                                    check.rows("y", y, y_stride)};
-    check.tensors({reads("x", check.matrix(job.x)).in_place(),
-                   writes("y", check.matrix(job.y)).in_place(), writes(workspace).optional()});
-    return n == 0
-               ? "none"
-               : rows_impl::launch_row_op(check, job, rows_impl::softmax_op{}, stream, workspace);
-}
-
-/// The same, for rows with two strides.
-template <typename T>
-CK_TILE_HOST void softmax(row_matrix<const T> x, row_matrix<T> y, row_shape shape,
-                          hipStream_t stream = nullptr) {
-    static_assert(is_any_of<T, fp16_t, bf16_t, float>::value, "softmax takes fp16, bf16 or fp32");
-    constexpr argument_checker check("softmax");
-    shape.validate(check);
-    check.tensors(
-        {reads("x", shape.tensor(x)).in_place(), writes("y", shape.tensor(y)).in_place()});
-    launch_rows(stream, {shape}, rows_impl::SoftmaxKernel{}, x, y);
+    return softmax(row_matrix{x, x_stride}, row_matrix{y, y_stride}, {m, n}, stream, workspace);
 }
 
 } // namespace ck_tile

@@ -17,7 +17,7 @@ struct CombineKernel {
 
     template <typename Row>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void operator()(const Row& row, T* y) const {
-        const long_index_t own = long_index_t{row.number()} * k;
+        const long_index_t own = row.number() * k;
         const ragged_run<const float> own_weights(weights + own, k);
         const ragged_run<const index_t> own_places(places + own, k);
         row.for_each([&](const auto& at) CK_TILE_FORCE_INLINE {

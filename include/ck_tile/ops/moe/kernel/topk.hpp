@@ -36,14 +36,14 @@ struct TopkKernel {
             return score <= numeric<float>::max() ? score : 0;
         };
         const auto keys = row.hold([&](const auto& at) CK_TILE_FORCE_INLINE {
-            index_t expert = at.column;
+            auto expert = static_cast<index_t>(at.column());
             return map_elements(
                 [&](float x, float more) { return key_of(score_of(x) + more, expert++); },
                 values(at), biases(at));
         });
 
-        const ragged_run<float> own_weights(weights + long_index_t{row.number()} * k, k);
-        const ragged_run<index_t> own_ids(ids + long_index_t{row.number()} * k, k);
+        const ragged_run<float> own_weights(weights + row.number() * k, k);
+        const ragged_run<index_t> own_ids(ids + row.number() * k, k);
         std::uint64_t last = UINT64_MAX;
         float total = 0;
         CK_TILE_NO_UNROLL

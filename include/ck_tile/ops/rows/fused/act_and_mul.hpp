@@ -2,7 +2,8 @@
 #pragma once
 
 #include "ck_tile/ops/epilogue/functors.hpp"
-#include "ck_tile/ops/rows/fused/kernel/store_quantized.hpp"
+#include "ck_tile/ops/rows/arguments.hpp"
+#include "ck_tile/ops/rows/kernel/store_quantized.hpp"
 
 namespace ck_tile {
 
@@ -13,7 +14,8 @@ namespace rows_impl {
 
 template <typename T, typename Q>
 struct ActAndMulKernel {
-    static constexpr index_t kSteps = sizeof(T) == 2 ? 4 : 2;
+    static constexpr index_t kWidth = quantizes<Q> ? row_vector_size : width_of<T>;
+    static constexpr index_t kSteps = 4 * width_of<T> / kWidth;
     gated_activation kind;
     quantizer how;
 
@@ -23,18 +25,18 @@ struct ActAndMulKernel {
         const auto gates = row.load(gate), ups = row.load(up);
         // The activation is rounded to T, as it is when the two are separate operators.
         const auto product = [&](const auto& at) CK_TILE_FORCE_INLINE {
-            return map_elements(multiplies<float>{}, row_vector<T>(activated(gates(at).floats())),
-                                ups(at));
+            return map_elements(multiplies<float>{},
+                                row_vector<T, kWidth>(activated(gates(at).floats())), ups(at));
         };
         if constexpr (quantizes<Q>) {
-            store_quantized(row, how, codes, row.hold(product), nothing_else{});
+            store_quantized(row, how, codes, product, nothing_else{});
         } else {
             row.for_each([&](const auto& at) CK_TILE_FORCE_INLINE { at.store(y, product(at)); });
         }
     }
 
   private:
-    using Floats = thread_buffer<float, row_vector_size>;
+    using Floats = thread_buffer<float, kWidth>;
 
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE Floats activated(Floats values) const {
         if (kind == gated_activation::gelu) {

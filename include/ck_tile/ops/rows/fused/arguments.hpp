@@ -44,6 +44,7 @@ class checked_codes {
     CK_TILE_HOST checked_codes(const argument_checker& check, const row_shape& shape,
                                const quantized_rows<Q>& given)
         : shape_(shape), given_(given) {
+        shape.validate(check);
         const index_t size = given.group_size;
         check.require(size == 0 || (size >= 8 && 256 % size == 0),
                       "group_size must be 0, or a power of two from 8 to 256");
@@ -68,8 +69,9 @@ class checked_codes {
     }
     /// `may_cut` says whether the rest of the kernel allows that.
     CK_TILE_HOST row_launch launch(bool may_cut) const {
+        // Two threads keep a group of one vector at its columns.
         return {shape_, may_cut && given_.group_size != 0,
-                max(given_.group_size / row_vector_size, 1),
+                given_.group_size == 0 ? 1 : max(given_.group_size / row_vector_size, 2),
                 misalignment<4>(given_.smoothing) == 0};
     }
 

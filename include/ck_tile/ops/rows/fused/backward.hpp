@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ck_tile/host/launch_column_sums.hpp"
+#include "ck_tile/ops/rows/arguments.hpp"
 
 namespace ck_tile {
 
@@ -22,10 +23,10 @@ namespace rows_impl {
 
 /// With h the normalised x and g = dy * gamma, dx = inv_std * (g - mean(g) - h * mean(g * h)). The
 /// RMS norm has no mean(g).
-template <bool Centred>
+template <bool Centred, typename T>
 struct NormBackwardKernel {
-    /// Each step takes 16 registers for its sums.
-    static constexpr index_t kSteps = 2, kColumnSums = Centred ? 2 : 1;
+    /// A step takes 8 registers for each of its sums, and 8 for 16-bit inputs.
+    static constexpr index_t kWidth = width_of<T>, kSteps = 4, kColumnSums = Centred ? 2 : 1;
     const float *mean, *inv_std;
     float per_column; ///< 1 / n.
 
@@ -36,45 +37,62 @@ struct NormBackwardKernel {
         }
     };
 
-    template <typename Row, typename Sums, typename T, typename W>
+    CK_TILE_DEVICE void prefetch(index_t row) const {
+        if constexpr (Centred) {
+            prefetch_global(mean + row);
+        }
+        prefetch_global(inv_std + row);
+    }
+
+    template <typename Row, typename Sums, typename W>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void operator()(const Row& row, Sums& sums, const T* x,
                                                         const T* dy, const W* gamma, T* dx) const {
         const auto inputs = row.load(x), gradients = row.load(dy);
-        const auto weights = row.load(gamma, 1);
-        const float centre = Centred ? load_element(mean, row.number()) : 0,
-                    factor = load_element(inv_std, row.number());
+        const float factor = load_element(inv_std, row.number());
+        const float centre = Centred ? load_element(mean, row.number()) : 0;
         const auto normalised = [&](const auto& at) CK_TILE_FORCE_INLINE {
             return map_elements([&](float value) { return (value - centre) * factor; }, inputs(at));
         };
+        const auto weighted = [&](const auto& at) CK_TILE_FORCE_INLINE {
+            return map_elements(multiplies<float>{}, gradients(at), at.load(gamma, 1));
+        };
 
         const auto terms = [&](const auto& at) CK_TILE_FORCE_INLINE {
-            return map_elements(
-                [](float h, float d, float w) { return moments{Centred ? d * w : 0, d * w * h}; },
-                normalised(at), gradients(at), weights(at));
+            return map_elements([](float h, float g) { return moments{Centred ? g : 0, g * h}; },
+                                normalised(at), weighted(at));
         };
         const moments totals =
             row.reduce(terms, [](moments a, moments b) { return a + b; }, moments{});
-        const float shift = totals.of_g * per_column, slope = totals.of_product * per_column;
+        const float shift = -totals.of_g * per_column * factor,
+                    slope = -totals.of_product * per_column * factor;
 
         row.for_each([&](const auto& at) CK_TILE_FORCE_INLINE {
-            const auto hs = normalised(at);
-            const auto ds = gradients(at);
-            sums.add(number<0>{}, at, map_elements(multiplies<float>{}, ds, hs));
-            if constexpr (Centred) {
-                sums.add(number<1>{}, at, ds);
+            if (!at.exists()) {
+                return;
             }
-            at.store(dx, map_elements([&](float h, float d,
-                                          float w) { return factor * (d * w - shift - h * slope); },
-                                      hs, ds, weights(at)));
+            const auto hs = normalised(at);
+            const auto results =
+                map_elements([&](float h, float g) { return g * factor + (h * slope + shift); }, hs,
+                             weighted(at));
+            sums.add(number<0>{}, at, map_elements(multiplies<float>{}, gradients(at), hs));
+            if constexpr (Centred) {
+                sums.add(number<1>{}, at, gradients(at));
+            }
+            at.store(dx, results);
         });
     }
 };
 
+template <typename T>
 struct SoftmaxBackwardKernel {
-    template <typename Row, typename T>
+    static constexpr index_t kWidth = width_of<T>;
+    static constexpr index_t kKeptBytes = 2 * sizeof(T);
+
+    template <typename Row>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void operator()(const Row& row, const T* y, const T* dy,
                                                         T* dx) const {
-        const auto results = row.load(y), gradients = row.load(dy);
+        const auto results = row.keep(y);
+        const auto gradients = row.template keep<sizeof(T)>(dy);
         const auto products = [&](const auto& at) CK_TILE_FORCE_INLINE {
             return map_elements(multiplies<float>{}, results(at), gradients(at));
         };
@@ -91,7 +109,7 @@ CK_TILE_HOST void launch_norm_backward(const char* name, const norm_backward_arg
                                        hipStream_t stream, device_workspace workspace) {
     static_assert(is_any_of<T, fp16_t, bf16_t, float>::value && is_any_of<W, T, float>::value,
                   "a norm takes fp16, bf16 or fp32, with weights of that type or of float");
-    using Kernel = NormBackwardKernel<Centred>;
+    using Kernel = NormBackwardKernel<Centred, T>;
     const argument_checker check(name);
     const row_shape& shape = a.shape;
     shape.validate(check);
@@ -128,7 +146,8 @@ CK_TILE_HOST void launch_norm_backward(const char* name, const norm_backward_arg
 /// The workspace that either norm's backward pass needs for dgamma or dbeta, on the current device.
 CK_TILE_HOST std::size_t norm_backward_workspace_bytes(const row_shape& shape) {
     shape.validate(argument_checker("norm_backward_workspace_bytes"));
-    return column_sums_bytes<rows_impl::NormBackwardKernel<true>>(shape);
+    return max(column_sums_bytes<rows_impl::NormBackwardKernel<true, bf16_t>>(shape),
+               column_sums_bytes<rows_impl::NormBackwardKernel<true, float>>(shape));
 }
 
 /// The gradients of `layernorm`, computed in float. The same arguments give the same bits on one
@@ -157,7 +176,7 @@ CK_TILE_HOST void softmax_backward(row_matrix<const T> y, row_matrix<const T> dy
     shape.validate(check);
     check.tensors({reads("y", shape.tensor(y)).in_place(), reads("dy", shape.tensor(dy)).in_place(),
                    writes("dx", shape.tensor(dx)).in_place()});
-    launch_rows(stream, {shape}, rows_impl::SoftmaxBackwardKernel{}, y, dy, dx);
+    launch_rows(stream, {shape}, rows_impl::SoftmaxBackwardKernel<T>{}, y, dy, dx);
 }
 
 } // namespace ck_tile

@@ -1,18 +1,20 @@
 // Dynamic quantisation of rows to 8 bits.
 #pragma once
 
-#include "ck_tile/ops/rows/fused/kernel/store_quantized.hpp"
+#include "ck_tile/ops/rows/kernel/store_quantized.hpp"
 
 namespace ck_tile {
 namespace rows_impl {
 
+template <typename T>
 struct QuantizeKernel {
+    static constexpr index_t kKeptBytes = sizeof(T);
     quantizer how;
 
-    template <typename Row, typename T, typename Q>
+    template <typename Row, typename Q>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void operator()(const Row& row, const T* x,
                                                         Q* codes) const {
-        store_quantized(row, how, codes, row.load(x), nothing_else{});
+        store_quantized(row, how, codes, row.keep(x), nothing_else{});
     }
 };
 
@@ -25,10 +27,10 @@ CK_TILE_HOST void quantize(row_matrix<const T> x, const quantized_rows<Q>& y, ro
                            hipStream_t stream = nullptr) {
     static_assert(is_any_of<T, fp16_t, bf16_t, float>::value, "quantize takes fp16, bf16 or fp32");
     constexpr argument_checker check("quantize");
-    shape.validate(check);
     const rows_impl::checked_codes<Q> out(check, shape, y);
     check.tensors({reads("x", shape.tensor(x)), out.smoothing(), out.codes(), out.scales()});
-    launch_rows(stream, out.launch(true), rows_impl::QuantizeKernel{out.for_kernel()}, x, y.codes);
+    launch_rows(stream, out.launch(true), rows_impl::QuantizeKernel<T>{out.for_kernel()}, x,
+                y.codes);
 }
 
 } // namespace ck_tile

@@ -1,9 +1,26 @@
 // The arithmetic of layer and RMS normalisation.
 #pragma once
 
-#include "ck_tile/ops/rows/kernel/norm_in_double.hpp"
+#include "ck_tile/block/reduce/group_reduce.hpp"
 
 namespace ck_tile::rows_impl {
+
+/// Whether a float's sums give a row this variance plus epsilon in full. They do not if the squares
+/// overflowed, or are so small that those which underflowed would count. It is false for NaN.
+CK_TILE_DEVICE bool is_variance_in_range(float total) {
+    return total >= 0x1p-100F && total <= 0x1p126F;
+}
+
+/// 1 / sqrt(x), as precise as a float, for any x from 2^-500 to 2^500, and for 0 and infinity. A
+/// double's own square root and division would cost the whole kernel registers.
+CK_TILE_DEVICE double wide_rsqrt(double x) {
+    const auto power_of_two = [](index_t exponent) {
+        return bit_cast<double>(static_cast<std::uint64_t>(1023 + exponent) << 52);
+    };
+    const auto exponent = static_cast<index_t>(bit_cast<std::uint64_t>(x) >> 52) - 1023;
+    const index_t half = min(max(exponent / 2, -250), 250);
+    return fast_rsqrt(static_cast<float>(x * power_of_two(-2 * half))) * power_of_two(-half);
+}
 
 /// Distances are taken from a pivot, so a large mean costs no precision. The pivot starts as an
 /// element, and moves to the mean of what is there before each step that joins much more to it.
@@ -36,10 +53,13 @@ struct alignas(16) centred_moments {
         return {all[0], own.pivot, all[1], all[2]};
     }
 
+    /// Before `take`, with one of the row's elements.
+    CK_TILE_DEVICE void start(float element) { pivot = count == 0 ? element : pivot; }
+    /// So many of the values are `elements`, and the others equal the pivot.
     template <index_t N>
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void take(const thread_buffer<float, N>& values) {
-        pivot = count == 0 ? values[0] : pivot;
-        count += N;
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void take(const thread_buffer<float, N>& values,
+                                                  index_t elements) {
+        count += static_cast<float>(elements);
         float part = 0;
         CK_TILE_UNROLL
         for (index_t i = 0; i < N; ++i) {
@@ -61,8 +81,9 @@ struct raw_moments {
     CK_TILE_DEVICE raw_moments across(lane_group lanes) const { return {lanes.sum(squares)}; }
     CK_TILE_DEVICE raw_moments settled() const { return *this; }
 
+    CK_TILE_DEVICE void start(float) {}
     template <index_t N>
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void take(const thread_buffer<float, N>& values) {
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void take(const thread_buffer<float, N>& values, index_t) {
         float part = 0;
         CK_TILE_UNROLL
         for (index_t i = 0; i < N; ++i) {
@@ -72,66 +93,71 @@ struct raw_moments {
     }
 };
 
-/// Moments is the state: the `sum` and the `squares` of the distances from a `pivot`.
-template <typename T, typename Moments>
-struct norm_op {
-    using State = Moments;
-    static constexpr bool writes_rows = true;
-    static constexpr index_t columns = Moments::is_centred ? 2 : 1;
+/// The reduction of a row to its moments: the `sum` and the `squares` of the distances from a
+/// `pivot`. And what becomes of them.
+template <bool Centred>
+struct norm_statistics {
+    using State = std::conditional_t<Centred, centred_moments, raw_moments>;
 
-    const T *gamma, *beta;
     float *mean, *inv_std;
     float epsilon, per_column; ///< The latter is 1 / n.
     double exact_per_column;
-    long_index_t n;
 
     struct scaling {
         float pivot, factor, offset;
+
+        CK_TILE_DEVICE float operator()(float x) const {
+            return Centred ? (x - pivot) * factor + offset : x * factor;
+        }
+    };
+    /// The same for the rare row whose statistics do not fit a float: its squares overflow or
+    /// underflow, or x + residual overflows. A double has the range for all of them.
+    struct wide_scaling {
+        double pivot, rest, factor;
+
+        CK_TILE_DEVICE float operator()(double x) const {
+            return static_cast<float>((x - pivot - rest) * factor);
+        }
     };
 
     CK_TILE_DEVICE State identity() const { return {}; }
     CK_TILE_DEVICE State merge(State a, State b) const { return a.merge(b); }
     CK_TILE_DEVICE State across(State state, lane_group lanes) const { return state.across(lanes); }
-    CK_TILE_DEVICE State settle(State state) const { return state.settled(); }
-    template <typename Values>
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void take(State& state, const Values& values) const {
-        state.take(values);
-    }
 
     CK_TILE_DEVICE bool is_in_range(State state) const {
         return is_variance_in_range(__builtin_fabsf(variance_of(state)) + epsilon);
     }
-    template <address_space_enum Space>
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void redo(const whole_row<T, Space>& row) const {
-        norm_in_double(*this, row);
-    }
 
+    /// One thread of the row `is_first`, and stores its statistics.
     CK_TILE_DEVICE scaling finish(State state, long_index_t row, bool is_first) const {
         const float rest = state.sum * per_column, variance = variance_of(state);
         const float factor = fast_rsqrt((variance < 0 ? 0 : variance) + epsilon);
-        if (is_first) {
-            store_statistics(row, state.pivot + rest, factor);
-        }
+        store(is_first, row, state.pivot + rest, factor);
         return {state.pivot, factor, -rest * factor};
     }
+    /// The pivot is the row's first element if Centred, and otherwise 0, as the sum then is.
+    CK_TILE_DEVICE wide_scaling finish(double pivot, double sum, double squares, long_index_t row,
+                                       bool is_first) const {
+        const double rest = sum * exact_per_column;
+        const double variance = squares * exact_per_column - rest * rest;
+        const double factor = wide_rsqrt((variance < 0 ? 0 : variance) + epsilon);
+        store(is_first, row, static_cast<float>(pivot + rest), static_cast<float>(factor));
+        return {pivot, rest, factor};
+    }
 
+  private:
     /// Rounding may leave it slightly below 0.
     CK_TILE_DEVICE float variance_of(State state) const {
         const float rest = state.sum * per_column;
         return state.squares * per_column - rest * rest;
     }
-    CK_TILE_DEVICE void store_statistics(long_index_t row, float centre, float factor) const {
-        if (mean != nullptr) {
-            mean[row] = centre;
+    CK_TILE_DEVICE void store(bool is_first, long_index_t row, float centre, float factor) const {
+        if (is_first && mean != nullptr) {
+            ragged_run<float>(mean + row, 1).set(0, centre);
         }
-        if (inv_std != nullptr) {
-            inv_std[row] = factor;
+        if (is_first && inv_std != nullptr) {
+            ragged_run<float>(inv_std + row, 1).set(0, factor);
         }
-    }
-
-    CK_TILE_DEVICE float apply(scaling row, float x, float factor, float offset) const {
-        return Moments::is_centred ? ((x - row.pivot) * row.factor + row.offset) * factor + offset
-                                   : x * row.factor * factor;
     }
 };
 

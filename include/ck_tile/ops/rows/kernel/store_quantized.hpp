@@ -36,8 +36,8 @@ struct code_scale {
     }
 };
 
-/// Quantises the row whose pieces are values(piece). It calls also(piece, values) in its last pass,
-/// once it has what it needs of that piece, so `also` may store over the inputs.
+/// Quantises the row whose pieces are values(piece). It calls also(piece, values) once for each,
+/// when it has all that it needs of that piece, so `also` may store over the inputs.
 template <typename Row, typename Q, typename Values, typename Also>
 CK_TILE_DEVICE CK_TILE_FORCE_INLINE void store_quantized(const Row& row, const quantizer& how,
                                                          Q* codes, const Values& values,
@@ -47,29 +47,39 @@ CK_TILE_DEVICE CK_TILE_FORCE_INLINE void store_quantized(const Row& row, const q
                    ? map_elements(identity{}, vector)
                    : map_elements(multiplies<float>{}, vector, at.load(how.smoothing));
     };
-    const ragged_run<float> scales(how.scales + long_index_t{row.number()} * how.groups,
-                                   how.groups);
+    const auto held = row.hold([&]<typename Piece>(const Piece& at) CK_TILE_FORCE_INLINE {
+        const auto plain = values(at);
+        if constexpr (Piece::kIsHeld) {
+            also(at, plain);
+        }
+        return smoothed(at, plain);
+    });
+    const ragged_run<float> scales(how.scales + row.number() * how.groups, how.groups);
     code_scale<Q> scale(0);
     if (how.group_lanes == 0) {
-        const auto all = [&](const auto& at)
-                             CK_TILE_FORCE_INLINE { return smoothed(at, values(at)); };
-        scale = code_scale<Q>(row.reduce(all, peak_bits{}, 0U));
+        scale = code_scale<Q>(row.reduce(held, peak_bits{}, 0U));
         if (row.leads()) {
             scales.set(0, scale.scale);
         }
     }
-    row.for_each([&](const auto& at) CK_TILE_FORCE_INLINE {
-        const auto plain = values(at);
-        const auto vector = smoothed(at, plain);
-        also(at, plain);
+    row.for_each([&]<typename Piece>(const Piece& at) CK_TILE_FORCE_INLINE {
+        const auto vector = [&]() CK_TILE_FORCE_INLINE {
+            if constexpr (Piece::kIsHeld) {
+                return held(at);
+            } else {
+                const auto plain = values(at);
+                also(at, plain);
+                return smoothed(at, plain);
+            }
+        }();
         if (how.group_lanes != 0) {
             const auto merge = [](std::uint32_t a, std::uint32_t b) {
                 return peak_bits::combine(a, b);
             };
             scale = code_scale<Q>(
                 lane_group(how.group_lanes).fold(at.fold(0U, vector, peak_bits{}), merge));
-            if (at.has() && (get_lane_id() & (how.group_lanes - 1)) == 0) {
-                scales.set(at.column >> how.group_bits, scale.scale);
+            if (at.exists() && (get_lane_id() & (how.group_lanes - 1)) == 0) {
+                scales.set(at.column() >> how.group_bits, scale.scale);
             }
         }
         at.store(codes, map_elements(scale, vector));

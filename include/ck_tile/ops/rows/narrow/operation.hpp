@@ -1,14 +1,13 @@
-// What the kernels need of a row-wise operator, and how they apply it to a vector. It has
+// What the narrow kernel needs of an operator, and how it applies that to a vector. It has
 //   State, identity(), merge(a, b)    a partial result of 4, 8 or 16 bytes;
 //   take(state, floats)               which adds a vector's values to it;
-//   settle(state)                     optional, and called between runs of `take`;
 //   across(state, lane_group)         optional, as for thread_group::reduce;
 //   finish(state, row, is_first)      the row's result; one thread of the row is its first;
 //   writes_rows                       whether it has `apply`;
 //   apply(result, x, gamma, beta)     the output for one element;
 //   columns                           how many of the pointers gamma and beta it has;
 //   is_in_range(state)                optional: false sends the row, still unwritten, to
-//   redo(whole_row)                   which takes the place of `finish` and `apply`.
+//   redo(number, lds_run)             which takes the place of `finish` and `apply`.
 #pragma once
 
 #include "ck_tile/block/reduce/group_reduce.hpp"
@@ -19,41 +18,6 @@ namespace ck_tile::rows_impl {
 template <typename Op>
 concept redoes_rows = requires { &Op::is_in_range; };
 
-/// A whole row, and the threads of one block that share it an element at a time. They are a group
-/// that thread_group takes, or a single thread, as they always are for a row in LDS.
-template <typename T, address_space_enum Space>
-struct whole_row {
-    long_index_t number;
-    index_t thread, threads;
-    const T* x;
-    T* y;
-    const T* residual = nullptr;
-    T* sum = nullptr;
-};
-
-/// Returns a + b, rounded to T.
-template <typename T, index_t N>
-CK_TILE_DEVICE packed_vector<T, N> rounded_sum(packed_vector<T, N> a, packed_vector<T, N> b) {
-    auto sums = a.floats();
-    const auto more = b.floats();
-    CK_TILE_UNROLL
-    for (index_t i = 0; i < N; ++i) {
-        sums[i] += more[i];
-    }
-    return packed_vector<T, N>::from_floats(sums);
-}
-
-/// Loads one element, as a vector of one.
-template <address_space_enum Space = address_space_enum::global, typename T>
-CK_TILE_DEVICE packed_vector<T, 1> load_one(const T* from) {
-    return ragged_run<const T, long_index_t, Space>(from, 1).template load_aligned<1>(0);
-}
-/// Stores such a vector.
-template <address_space_enum Space = address_space_enum::global, typename T>
-CK_TILE_DEVICE void store_one(T* to, packed_vector<T, 1> value) {
-    ragged_run<T, long_index_t, Space>(to, 1).store_aligned(0, value);
-}
-
 /// Where gamma and beta are read. One that is null borrows the other's address, so that no branch
 /// stands between the two loads.
 template <typename T>
@@ -62,14 +26,11 @@ struct column_source {
     bool exists = false;
 
     template <typename Op>
-    CK_TILE_DEVICE column_source([[maybe_unused]] const Op& op,
-                                 [[maybe_unused]] long_index_t column) {
+    CK_TILE_DEVICE explicit column_source([[maybe_unused]] const Op& op) {
         if constexpr (Op::columns > 0) {
             exists = op.gamma != nullptr || op.beta != nullptr;
-            gamma = op.gamma != nullptr ? op.gamma : op.beta;
-            beta = op.beta != nullptr ? op.beta : op.gamma;
-            gamma = pin_address(gamma + (exists ? column : 0));
-            beta = pin_address(beta + (exists ? column : 0));
+            gamma = pin_address(op.gamma != nullptr ? op.gamma : op.beta);
+            beta = pin_address(op.beta != nullptr ? op.beta : op.gamma);
         }
     }
 };

@@ -2,31 +2,38 @@
 // to LDS in aligned vectors, works on them there, and copies the run out.
 #pragma once
 
-#include "ck_tile/ops/rows/kernel/operation.hpp"
-#include "ck_tile/ops/rows/plan.hpp"
+#include "ck_tile/ops/rows/narrow/operation.hpp"
+#include "ck_tile/ops/rows/narrow/plan.hpp"
 
 namespace ck_tile::rows_impl {
+
+/// y is null for an operator that writes no rows.
+template <typename T>
+struct dense_rows {
+    const T* x;
+    T* y;
+    long_index_t m;
+    index_t n;
+};
 
 template <typename T, typename Op>
 struct NarrowRowKernel {
     static constexpr index_t kBlockSize = tuning::narrow_threads;
-    static constexpr index_t kMinBlocks =
-        Op::writes_rows ? tuning::narrow_min_blocks : tuning::min_blocks;
+    static constexpr index_t kMinBlocks = Op::writes_rows ? tuning::narrow_min_blocks : 2;
     static constexpr auto kDependentLaunch = dependent_launch::wait_at_start;
     static constexpr index_t vector = 16 / sizeof(T);
     static constexpr index_t capacity = narrow_plan::capacity(sizeof(T));
 
-    CK_TILE_DEVICE void operator()(index_t tile, const row_job<T>& job, const Op& op,
+    CK_TILE_DEVICE void operator()(index_t tile, const dense_rows<T>& job, const Op& op,
                                    narrow_plan by) const {
-        const auto n = static_cast<index_t>(job.n);
+        const index_t n = job.n;
         const long_index_t first = long_index_t{tile} * by.rows;
         const auto rows = static_cast<index_t>(min(job.m - first, by.rows));
-        const index_t lead =
-            misalignment<vector>((Op::writes_rows ? job.y.data : job.x.data) + first * n);
+        const index_t lead = misalignment<vector>((Op::writes_rows ? job.y : job.x) + first * n);
 
         alignas(16) __shared__ T lds[capacity];
         const lds_run<T> staged(lds, capacity);
-        const ragged_run<const T, index_t> x(job.x.data + first * n, rows * n);
+        const ragged_run<const T, index_t> x(job.x + first * n, rows * n);
         Vector held[steps];
         load_run(held, x, lead);
         for_each_vector([&](index_t i, index_t at) { staged.store_aligned(at, held[i]); });
@@ -63,14 +70,14 @@ struct NarrowRowKernel {
         if constexpr (redoes_rows<Op>) {
             CK_TILE_NO_UNROLL
             for (index_t row = local; to_redo != 0; row += at_once, to_redo /= 2) {
-                if (T* const data = lds + lead + row * n; to_redo % 2 != 0) {
-                    op.redo(whole_row<T, address_space_enum::lds>{first + row, 0, 1, data, data});
+                if (to_redo % 2 != 0) {
+                    op.redo(first + row, lds_run<T>(lds + lead + row * n, n));
                 }
             }
         }
         if constexpr (Op::writes_rows) {
             block_sync_lds();
-            const ragged_run<T, index_t> y(job.y.data + first * n, rows * n);
+            const ragged_run<T, index_t> y(job.y + first * n, rows * n);
             for_each_vector([&](index_t i, index_t at) { held[i] = staged.load_aligned(at); });
             for_each_vector([&](index_t i, index_t at) { y.store(at - lead, held[i]); });
         }
@@ -94,11 +101,12 @@ struct NarrowRowKernel {
     /// Loads them from a run that starts `lead` elements into LDS.
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void
     load_run(Vector (&held)[steps], ragged_run<const T, index_t> x, index_t lead) {
-        // With loads_whole_chunks the whole vectors come first, and any other reads position 0.
+        // AMD has no predicated load, and clang waits for each that has a branch of its own. So
+        // there the whole vectors come first, and any other reads position 0.
         const auto is_early = [&](index_t at) {
-            return tuning::loads_whole_chunks && at >= lead && at - lead + vector <= x.size();
+            return target::has_buffer_loads && at >= lead && at - lead + vector <= x.size();
         };
-        if (tuning::loads_whole_chunks && x.size() >= vector) {
+        if (target::has_buffer_loads && x.size() >= vector) {
             for_each_vector([&](index_t i, index_t at) {
                 held[i] = x.load_unaligned(is_early(at) ? at - lead : 0);
             });
@@ -163,7 +171,7 @@ struct NarrowRowKernel {
         }
         if constexpr (Op::writes_rows) {
             const auto result = op.finish(state, row, is_first);
-            const column_source<T> source(op, 0);
+            const column_source<T> source(op);
             own.for_each([&]<index_t N>(index_t column, number<N>) CK_TILE_FORCE_INLINE {
                 const column_values<Op, packed_vector<T, N>> columns(source, [&](const T* data) {
                     return own.template load<address_space_enum::global, N>(data + column);

@@ -1,0 +1,260 @@
+// How launch_rows deals rows out to threads and blocks.
+#pragma once
+
+#include "ck_tile/block/rows/row_team.hpp"
+#include "ck_tile/host/rows/row_shape.hpp"
+
+namespace ck_tile {
+namespace detail {
+
+/// They were chosen by timing on Hopper, and serve the other chips too.
+namespace row_tuning {
+
+inline constexpr index_t most_threads = 512;
+/// The block of teams that are at most a warp.
+inline constexpr index_t shared_block = 128;
+/// Four vectors are two whole sectors.
+inline constexpr index_t fewest_threads = 4;
+/// A part of a row that is cut has so many threads.
+inline constexpr index_t threads_of_part = 128;
+/// With fewer threads for each multiprocessor, rows get more of them, and fewer steps.
+inline constexpr index_t busy_threads = 512;
+/// From this length on, a misaligned row's pieces start at a multiple of two vectors, so that each
+/// warp writes whole sectors.
+inline constexpr index_t sector_columns = 1024;
+
+/// For rows that wait in LDS: the largest block, the steps that it aims for, and its LDS before a
+/// cluster shares the row.
+inline constexpr index_t keeping_threads = 512, keeping_steps = 8, keeping_bytes = 65536;
+
+/// A kernel that only reduces gains from fewer threads that live longer. These are its block, the
+/// steps that it aims for, and the most before a cluster shares the row.
+inline constexpr index_t reducing_threads = 256, reducing_steps = 16, most_reducing_steps = 64;
+
+/// A few rows are split by way of the workspace once a thread would have more steps than this.
+inline constexpr index_t steps_before_split = 32;
+/// Shorter rows ask for no workspace, since no plan would split them.
+inline constexpr index_t split_columns = 8192;
+/// The first launch aims for so many blocks in all, of at least so many steps.
+inline constexpr index_t split_blocks = 2048, split_steps = 8;
+
+} // namespace row_tuning
+
+/// The dynamic LDS that every chip grants without being asked: half of AMD's 64 KiB.
+inline constexpr index_t certain_lds_bytes = 32768;
+
+/// What the plan needs to know of a kernel, and of the device that it runs on.
+struct row_kernel_facts {
+    index_t steps, width;
+    index_t kept_bytes = 0; ///< Of LDS for each column.
+    bool only_reduces = false;
+    bool is_shifted = false; ///< Whether a row may start within its first piece.
+    index_t units = 1;       ///< Multiprocessors.
+    index_t cluster = 1;     ///< The most blocks of one.
+    std::size_t lds_bytes = certain_lds_bytes;
+};
+
+struct row_index {
+    std::uint32_t batch, row;
+};
+
+/// A matrix as a kernel gets it. A null one has strides of 0, so that its rows are null too.
+template <typename T>
+struct matrix_of_rows {
+    T* data;
+    std::uint64_t stride, batch_stride; ///< In bytes.
+
+    CK_TILE_HOST matrix_of_rows(const row_matrix<T>& x, long_index_t first_row)
+        : data(x.data == nullptr ? nullptr : x.data + first_row * x.stride),
+          stride(x.data == nullptr ? 0 : x.stride * sizeof(T)),
+          batch_stride(x.data == nullptr ? 0 : x.batch_stride * sizeof(T)) {}
+
+    CK_TILE_DEVICE T* start_of(row_index at) const {
+        using Byte = std::conditional_t<std::is_const_v<T>, const std::byte, std::byte>;
+        return reinterpret_cast<T*>(reinterpret_cast<Byte*>(data) +
+                                    (at.batch * batch_stride + at.row * stride));
+    }
+};
+template <typename T>
+struct one_row {
+    T* data;
+    CK_TILE_DEVICE T* start_of(row_index) const { return data; }
+};
+
+template <typename T>
+CK_TILE_HOST matrix_of_rows<T> for_kernel(const row_shape& shape, const row_matrix<T>& x,
+                                          long_index_t first_row = 0) {
+    return {shape.resolved(x), first_row};
+}
+template <typename T>
+CK_TILE_HOST one_row<T> for_kernel(const row_shape&, const repeated_row<T>& x, long_index_t = 0) {
+    return {x.data};
+}
+
+/// Thread t of part p takes the row's vectors (p * steps + s) * threads + t, for s below steps.
+struct row_plan {
+    team_shape team;
+    fast_divisor threads;
+    fast_divisor fastest; ///< The length of the faster digit of a block's number.
+    fast_divisor m;
+    index_t parts = 1, teams_of_block = 1;
+    index_t shift_mask = 0; ///< A row starts up to so many columns into its first piece.
+    index_t rows;
+    long_index_t n;
+    long_index_t first_row = 0; ///< Rows past kMostRows take several launches.
+
+    CK_TILE_HOST row_plan(const row_launch& launch, const row_kernel_facts& kernel)
+        : m(static_cast<index_t>(max(launch.shape.m, 1))),
+          rows(static_cast<index_t>(launch.shape.rows())), n(launch.shape.n) {
+        using namespace row_tuning;
+        shift_mask = kernel.is_shifted ? kernel.width - 1 : 0;
+        const long_index_t busy = long_index_t{busy_threads} * kernel.units;
+        const index_t most_aim = kernel.only_reduces                        ? reducing_steps
+                                 : kernel.kept_bytes > 0 && !launch.may_cut ? keeping_steps
+                                                                            : kernel.steps;
+        const auto aim = static_cast<index_t>(clamp(rows * vectors(kernel) / busy, 1, most_aim));
+        const index_t step_bytes = kernel.width * kernel.kept_bytes; // A thread's.
+        if (launch.may_cut) {
+            choose_threads(min(vectors(kernel), threads_of_part * aim), aim, launch.least_threads,
+                           threads_of_part);
+            deal(kernel, integer_divide_ceil(vectors(kernel), team.threads * aim));
+        } else {
+            const index_t most = kernel.only_reduces     ? reducing_threads
+                                 : kernel.kept_bytes > 0 ? keeping_threads
+                                                         : most_threads;
+            const index_t held = most * (kernel.only_reduces ? most_reducing_steps : kernel.steps);
+            const index_t kept = step_bytes > 0 ? keeping_bytes / step_bytes : held;
+            // Clusters of other sizes fill a chip badly. Idle multiprocessors join them sooner.
+            while (2 * team.blocks <= kernel.cluster &&
+                   vectors(kernel) >
+                       team.blocks *
+                           (rows <= kernel.units / (2 * team.blocks) ? min(held, kept) : kept)) {
+                team.blocks *= 2;
+            }
+            choose_threads(integer_divide_ceil(vectors(kernel), team.blocks), aim,
+                           launch.least_threads, most);
+            deal(kernel, team.blocks);
+        }
+        if (step_bytes > 0) {
+            team.kept_steps =
+                min(team.steps, static_cast<index_t>(kernel.lds_bytes /
+                                                     (teams_of_block * team.threads * step_bytes)));
+        }
+
+        if (launch.workspace.data != nullptr && team.steps > steps_before_split &&
+            1.0 * rows * parts < split_blocks / 2) {
+            team = {.pass = row_pass::reduce,
+                    .workspace = static_cast<std::byte*>(launch.workspace.data)};
+            constexpr index_t split_threads = team_shape::threads_of_split;
+            choose_threads(split_threads, 1, 1, split_threads);
+            deal(kernel, min(long_index_t{split_blocks / rows},
+                             vectors(kernel) / (split_threads * split_steps)));
+            team.partials = parts;
+        }
+    }
+
+    /// The plans of the two launches that follow one whose pass is `reduce`.
+    CK_TILE_HOST row_plan for_merge() const {
+        row_plan plan = *this;
+        plan.team.pass = row_pass::merge;
+        plan.team.steps = 0;
+        plan.parts = 1;
+        plan.fastest = fast_divisor(1);
+        return plan;
+    }
+    /// Here the rows are the faster digit, so blocks that run together need the same weights.
+    CK_TILE_HOST row_plan for_finish(const row_kernel_facts& kernel) const {
+        row_plan plan = *this;
+        plan.team.pass = row_pass::finish;
+        plan.deal(kernel, integer_divide_ceil(vectors(kernel), team.threads * kernel.steps));
+        plan.fastest = fast_divisor(rows);
+        return plan;
+    }
+
+    CK_TILE_HOST tile_launch blocks(index_t bytes_of_step) const {
+        return {long_index_t{parts} * integer_divide_ceil(rows, teams_of_block),
+                teams_of_block * team.threads,
+                static_cast<std::size_t>(team.kept_steps * teams_of_block * team.threads *
+                                         bytes_of_step),
+                team.blocks};
+    }
+
+    /// Which row and part the calling thread works on. Its columns are left to `enter`.
+    template <team_form Form>
+    CK_TILE_DEVICE team_place place_of(index_t block) const {
+        const index_t slow = fastest.divide(block), fast = block - slow * fastest;
+        const index_t local = threads.divide(get_thread_id());
+        const bool by_column = Form.has_more_steps && team.pass == row_pass::finish;
+        const index_t row = (by_column ? fast : slow) * teams_of_block + local;
+        return {row < rows ? row : 0,
+                by_column ? slow : fast,
+                get_thread_id() - local * threads,
+                row < rows,
+                0,
+                0,
+                0};
+    }
+    CK_TILE_DEVICE row_index index_of(long_index_t row) const {
+        const index_t batch = m.divide(static_cast<index_t>(row));
+        return {static_cast<std::uint32_t>(batch), static_cast<std::uint32_t>(row - batch * m)};
+    }
+    /// Sets the columns, for a row that starts `lead` elements past a multiple of two vectors.
+    template <team_form Form>
+    CK_TILE_DEVICE void enter(team_place& place, index_t lead) const {
+        using Column = std::conditional_t<Form.is_aligned, index_t, long_index_t>;
+        const index_t shift = lead & shift_mask;
+        const Column origin = Column{place.part} * (team.steps * team.threads * Form.width) - shift;
+        place.origin = origin;
+        place.first = place.part == 0 ? shift : 0;
+        place.length = place.exists ? max(static_cast<Column>(n) - origin, 0) : 0;
+    }
+
+  private:
+    CK_TILE_HOST long_index_t vectors(const row_kernel_facts& kernel) const {
+        return max(integer_divide_ceil(n + shift_mask, kernel.width), 1);
+    }
+
+    /// A team is whole warps, or a power of two below one.
+    CK_TILE_HOST void choose_threads(long_index_t count, index_t aim, index_t least, index_t most) {
+        constexpr index_t lanes = get_warp_size();
+        const long_index_t steps = max(aim, integer_divide_ceil(count, most));
+        const auto wanted = static_cast<index_t>(
+            max(integer_divide_ceil(count, steps), min(count, row_tuning::fewest_threads), least));
+        team.threads =
+            wanted > lanes ? integer_least_multiple(wanted, lanes) : next_power_of_two(wanted);
+        threads = fast_divisor(team.threads);
+        teams_of_block = team.threads > lanes ? 1 : row_tuning::shared_block / team.threads;
+    }
+
+    CK_TILE_HOST void deal(const row_kernel_facts& kernel, long_index_t count) {
+        shift_mask &= kernel.width - 1;
+        const auto steps = [&] {
+            return integer_divide_ceil(vectors(kernel), team.threads * count);
+        };
+        // With one step, a wider shift could leave the first thread with no element.
+        if (const long_index_t before = steps();
+            kernel.is_shifted && n >= row_tuning::sector_columns && before > 1) {
+            const index_t narrow = std::exchange(shift_mask, 2 * kernel.width - 1);
+            shift_mask = steps() == before ? shift_mask : narrow;
+        }
+        argument_checker("launch_rows")
+            .require(steps() * team.threads * kernel.width <= 1 << 30 && count <= INT32_MAX,
+                     "without a workspace, a block's share of a row is limited to 2^30 elements");
+        team.steps = static_cast<index_t>(steps());
+        parts = static_cast<index_t>(count);
+        fastest = fast_divisor(parts);
+    }
+};
+
+} // namespace detail
+
+/// Returns the workspace that speeds up a row kernel on a few very long rows: at most 48 KiB. Only
+/// a row past 2^30 elements can need it.
+CK_TILE_HOST std::size_t row_workspace_bytes(long_index_t m, long_index_t n) {
+    using namespace detail::row_tuning;
+    return m > 0 && m < split_blocks / 2 && n >= split_columns
+               ? detail::team_shape::bytes_of_partial * (split_blocks + m)
+               : 0;
+}
+
+} // namespace ck_tile

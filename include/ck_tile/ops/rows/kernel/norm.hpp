@@ -1,0 +1,148 @@
+// Either norm, after an optional residual add, and with optionally quantised results.
+#pragma once
+
+#include "ck_tile/ops/rows/arguments.hpp"
+#include "ck_tile/ops/rows/kernel/moments.hpp"
+#include "ck_tile/ops/rows/kernel/store_quantized.hpp"
+
+namespace ck_tile::rows_impl {
+
+template <bool Centred, typename T, typename W, typename Q>
+struct NormKernel {
+    static constexpr index_t kWidth = quantizes<Q> ? row_vector_size : width_of<T>;
+    static constexpr index_t kSteps = 4 * width_of<T> / kWidth, kMinBlocks = 2;
+    static constexpr index_t kKeptBytes = sizeof(T);
+    norm_statistics<Centred> statistics;
+    quantizer how;
+
+    template <typename Row, typename Code>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void
+    operator()(const Row& row, const T* x, const T* residual, const W* gamma, const W* beta, T* y,
+               T* sum, Code* codes) const {
+        const auto inputs = row.keep([&](const auto& part) CK_TILE_FORCE_INLINE {
+            auto values = part.load(x);
+            if (residual != nullptr) {
+                const auto more = part.load(residual);
+                part.for_each([&](const auto& at) CK_TILE_FORCE_INLINE {
+                    values.set(at, rounded_sum(values(at), more(at)));
+                });
+            }
+            return values;
+        });
+        const auto weights = row.load(gamma, 1);
+
+        auto moments = statistics.identity();
+        if (!row.is_combined()) {
+            row.for_each([&](const auto& at) CK_TILE_FORCE_INLINE {
+                if (at.exists()) {
+                    const auto values = inputs(at).floats();
+                    moments = at.step > 0 && at.step % kSteps == 0 ? moments.settled() : moments;
+                    moments.start(values[0]);
+                    moments.take(at.padded(values, moments.pivot), at.size());
+                }
+            });
+        }
+        if (!row.combine(moments, statistics)) {
+            return;
+        }
+        const outputs<Code> to{y, sum, codes};
+        if (row.any(!statistics.is_in_range(moments))) [[unlikely]] {
+            // Groups of codes need their vectors.
+            return redo(row.template unheld<(quantizes<Q> ? kWidth : 1)>(), x, residual, gamma,
+                        beta, to);
+        }
+        const auto scaled = statistics.finish(moments, row.number(), row.leads());
+        const auto offsets = [&](const auto& at) CK_TILE_FORCE_INLINE { return at.load(beta); };
+        store(row, to, inputs, [&](const auto& at) CK_TILE_FORCE_INLINE {
+            return weighted(map_elements(scaled, inputs(at)), weights(at), offsets(at));
+        });
+    }
+
+  private:
+    template <typename Code>
+    struct outputs {
+        T *y, *sum;
+        Code* codes;
+    };
+
+    template <typename Vector>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static Vector rounded_sum(const Vector& a,
+                                                                  const Vector& b) {
+        return Vector(map_elements(plus<float>{}, a, b));
+    }
+
+    template <typename Values, typename Weights>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static auto
+    weighted(const Values& values, const Weights& weights, const Weights& offsets) {
+        return map_elements([](float x, float weight,
+                               float offset) { return Centred ? x * weight + offset : x * weight; },
+                            values, weights, offsets);
+    }
+
+    template <typename Row, typename Code, typename Inputs, typename Results>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void store(const Row& row, const outputs<Code>& to,
+                                                   const Inputs& inputs,
+                                                   const Results& results) const {
+        // Both are read before either is stored, since they may lie over x and the residual.
+        const auto store_both = [&](const auto& at, const auto& result) CK_TILE_FORCE_INLINE {
+            if (to.sum != nullptr) {
+                at.store(to.sum, inputs(at));
+            }
+            at.store(to.y, result);
+        };
+        if constexpr (quantizes<Q>) {
+            store_quantized(row, how, to.codes, results, store_both);
+        } else {
+            row.for_each([&](const auto& at) CK_TILE_FORCE_INLINE {
+                if (at.exists()) {
+                    store_both(at, results(at));
+                }
+            });
+        }
+    }
+
+    /// Returns x + residual as it is normalised: rounded to T, unless that overflows.
+    CK_TILE_DEVICE static double wide_sum(float x, float residual) {
+        const float rounded = type_convert<float>(type_convert<T>(x + residual));
+        return __builtin_fabsf(rounded) <= numeric<float>::max() ? rounded : double{x} + residual;
+    }
+
+    /// The same in double, for a row of which nothing has been written.
+    template <typename Row, typename Code>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void redo(const Row& row, const T* x, const T* residual,
+                                                  const W* gamma, const W* beta,
+                                                  const outputs<Code>& to) const {
+        const auto first = [&](const T* data) {
+            return data == nullptr || !row.exists() ? 0 : type_convert<float>(load_element(data));
+        };
+        const auto inputs = [&](const auto& at) CK_TILE_FORCE_INLINE {
+            return map_elements([](float a, float b) { return wide_sum(a, b); }, at.load(x),
+                                at.load(residual));
+        };
+        const double pivot = Centred ? wide_sum(first(x), first(residual)) : 0;
+        double sum = 0, squares = 0;
+        // A loop, so that the kernel has one copy of the reduction.
+        CK_TILE_NO_UNROLL
+        for (index_t power = Centred ? 1 : 2; power <= 2; ++power) {
+            const auto terms = [&](const auto& at) CK_TILE_FORCE_INLINE {
+                return map_elements(
+                    [&](double value) {
+                        return (value - pivot) * (power == 2 ? value - pivot : 1);
+                    },
+                    inputs(at));
+            };
+            squares = row.reduce(terms, ReduceOp::Add{}, 0.0);
+            sum = power == 1 ? squares : sum;
+        }
+        const auto scaled = statistics.finish(pivot, sum, squares, row.number(), row.leads());
+        store(
+            row, to,
+            [&](const auto& at)
+                CK_TILE_FORCE_INLINE { return rounded_sum(at.load(x), at.load(residual)); },
+            [&](const auto& at) CK_TILE_FORCE_INLINE {
+                return weighted(map_elements(scaled, inputs(at)), at.load(gamma, 1), at.load(beta));
+            });
+    }
+};
+
+} // namespace ck_tile::rows_impl
