@@ -112,7 +112,7 @@ class line_loader {
         }
     }
 
-    /// A thread's vectors that lie in the matrix, of which there is at least one.
+    /// A thread's vectors that lie in the matrix.
     struct strip {
         const char* first;
         long_index_t pitch;
@@ -125,21 +125,28 @@ class line_loader {
     by_pointers(Word* vectors, const Matrix& matrix, index_t batch, multi_index<2> first) {
         const index_t left = rest_of(matrix.width, first[1]),
                       lines = rest_of(matrix.lines, first[0]);
-        CK_TILE_UNROLL
-        for (index_t i = 0; i < Lines; ++i) {
-            vectors[i] = {};
-        }
-        if (min(left, lines) <= 0) {
+        // NVIDIA would join the vectors of a thread that has none. On AMD this branch costs
+        // registers.
+        constexpr bool joins = arch::needs_aligned_words;
+        const index_t inside = left > 0 ? min(lines, Lines) : 0;
+        if (joins && inside <= 0) {
+            CK_TILE_UNROLL
+            for (index_t i = 0; i < Lines; ++i) {
+                vectors[i] = {};
+            }
             return;
         }
         const long_index_t at = batch * matrix.batch_stride + first[0] * matrix.stride + first[1];
-        const strip from{bytes_of(matrix.data + at), matrix.stride * size, min(lines, Lines)};
-        // The loads reach up to one vector back from the first line's, and two on from the last's.
+        const strip from{bytes_of(matrix.data + at), matrix.stride * size, inside};
+        // Joined loads reach one vector back from the first line's, and two on from the last's.
+        // AMD's reach one on, and it has no registers to count the later batches.
+        constexpr index_t reach = joins ? 2 * vector : vector;
         const auto after_last = [&] {
-            return (matrix.batches - 1 - batch) * matrix.batch_stride +
+            return (joins ? (matrix.batches - 1 - batch) * matrix.batch_stride : 0) +
                    (lines - from.lines) * matrix.stride;
         };
-        if (at < vector || (left < 2 * vector && left + after_last() < 2 * vector)) [[unlikely]] {
+        if (inside > 0 && ((joins && at < vector) || (left < reach && left + after_last() < reach)))
+            [[unlikely]] {
             return gather(vectors, from, left);
         }
         read(vectors, from);
