@@ -1,11 +1,11 @@
-// The kernels on launch_rows, RoPE and the routing, at one type each, for script/check-asm.
+// The fused row operators, their gradients, RoPE and the routing, at one type each, for
+// script/check-asm.
 #include "ck_tile/ops/act_and_mul.hpp"
 #include "ck_tile/ops/layernorm2d.hpp"
 #include "ck_tile/ops/moe.hpp"
 #include "ck_tile/ops/quantize.hpp"
 #include "ck_tile/ops/rope.hpp"
 #include "ck_tile/ops/rows_backward.hpp"
-#include "ck_tile/ops/softmax.hpp"
 
 using namespace ck_tile;
 using T = bf16_t;
@@ -15,7 +15,6 @@ void launch_rows_of(row_matrix<const T> x, row_matrix<T> y, const quantized_rows
     quantize(x, codes, shape);
     act_and_mul(gated_activation::silu, x, y, shape);
     act_and_mul(gated_activation::silu, x, codes, shape);
-    softmax(x, y, shape);
     softmax_backward(x, x, y, shape);
 }
 

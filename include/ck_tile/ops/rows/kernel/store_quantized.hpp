@@ -1,7 +1,7 @@
 // The last stage of every kernel that quantises a row.
 #pragma once
 
-#include "ck_tile/ops/rows/fused/arguments.hpp"
+#include "ck_tile/ops/rows/quantized_rows.hpp"
 
 #include <cmath>
 
