@@ -40,8 +40,8 @@ EXCEPTIONS = {
     ("hopper.hpp", "VGemm::wait(v_sums);"): PINS,
     ("merged_row.hpp", "sync_warp();"): SHUFFLES,
     ("tile_sink.hpp", "sync_warp(site);"): REJOINS,
-    ("tma_ring.hpp", "cluster_sync_relaxed();"): CLUSTER,
-    ("tma_ring.hpp", "wait_for_earlier_kernels();"): EARLY_START,
+    ("tma_ring.hpp", "cluster_sync();"): CLUSTER,
+    ("tma_ring.hpp", "wait_for_earlier_kernels(starts_next_);"): EARLY_START,
 }
 # Waits for wgmma, which are empty on the other chip.
 ONLY_ON_SM_90A = {"wait(c, site);", "wait_for_gemms<0>(sums...);"}

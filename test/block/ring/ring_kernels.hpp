@@ -94,6 +94,36 @@ struct TwoProducts {
     }
 };
 
+/// c = a * b^T in tiles of 64 x Columns, by blocks that take half a multiprocessor.
+template <index_t Columns>
+struct NarrowProduct {
+    using Multiply = DefaultBlockGemm<fp16_t, 64, 64, 128>;
+    struct Stage {
+        lds_tile<fp16_t, 64, 64> a, b;
+    };
+    using Ring = half_block_ring<Stage, 128>;
+
+    tile_source<decltype(Stage::a)> a, b;
+    tile_sink<float> c;
+
+    CK_TILE_DEVICE void fill(auto& copy, Stage& stage, const gemm_tile& tile, index_t step) const {
+        copy(stage.a, a, {tile.row, step * 64, tile.batch, tile.shares_a});
+        copy(stage.b, b, {tile.column, step * 64, tile.batch, tile.shares_b});
+    }
+
+    CK_TILE_DEVICE void consume(auto& loop, const gemm_tile& tile) const {
+        auto sums = Multiply::MakeCBlockTile();
+        loop.for_each_step(
+            [&](Stage& stage, index_t) {
+                Multiply::template start_columns<Columns>(sums, stage.a, stage.b);
+            },
+            sums);
+        loop.store(c, sums,
+                   bounded_origin{{tile.row, tile.column, tile.batch},
+                                  {0, INT32_MAX, tile.column, tile.column + Columns}});
+    }
+};
+
 /// Passes over every tile but the one at `row`. For that, `out` gets the sums of the columns of
 /// a * a^T. Then c is filled with sevens, and its last row is read back into `out`.
 template <bool CopiesSource = false>

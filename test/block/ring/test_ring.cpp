@@ -127,6 +127,37 @@ TEST_F(Rings, TheMainLoopMultipliesAndStoresInsideItsSinks) {
     expect_products<float, 64, 64, by_columns, true, ring_copies::registers>(70, 72, 136, 2, 3);
 }
 
+template <index_t Columns>
+void expect_narrow_product(tile_pairing pairing) {
+    constexpr index_t m = 150, n = 104, k = 200, batches = 3;
+    const Matrices<fp16_t> a(m, k, by_rows, batches, 8, 1), b(n, k, by_rows, batches, 0, 2);
+    const Matrices<float> c(m, n, by_rows, batches, 4, 3);
+    const NarrowProduct<Columns> kernel{
+        a.input(), {b.input(), rows_beyond::unspecified, {Columns, true}}, c.shape};
+    launch_main_loop(nullptr, kernel, GemmPairScheduler(batches, m, n, 64, Columns, 4, 1, pairing));
+    std::vector<float> wanted = c.values;
+    for (index_t i = 0; i < batches * m * n; ++i) {
+        const index_t batch = i / (m * n), row = i / n % m, column = i % n;
+        float& sum = wanted[c.offset(batch, row, column)] = 0;
+        for (index_t along = 0; along < k; ++along) {
+            sum += a.at(batch, row, along) * b.at(batch, column, along);
+        }
+    }
+    EXPECT_TRUE(c.device.read() == wanted) << Columns << " columns";
+}
+
+TEST_F(Rings, TilesNarrowerThanTheirStageInEachKindOfPair) {
+    for (const auto pairing :
+         {tile_pairing::none, tile_pairing::shares_a, tile_pairing::shares_b}) {
+        expect_narrow_product<24>(pairing);
+        expect_narrow_product<48>(pairing);
+    }
+    const Matrices<fp16_t> b(8, 8, by_rows, 1, 0, 2);
+    using Source = tile_source<lds_tile<fp16_t, 64, 64>>;
+    EXPECT_THROW(Source(b.input(), rows_beyond::zeros, {.rows = 12}), std::invalid_argument);
+    EXPECT_THROW(Source(b.input(), rows_beyond::zeros, {.rows = 72}), std::invalid_argument);
+}
+
 template <bool CopiesSource>
 std::vector<float> sum_and_read_back(const Matrices<fp16_t>& a, index_t row) {
     const DeviceVector<float> c(128 * 64, 0), out(128, 0);

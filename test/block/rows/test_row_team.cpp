@@ -46,6 +46,60 @@ TEST_F(RowTeam, VisitsEachElementOnce) {
     }
 }
 
+/// y = x - (the row's sum of x * z), where both rows are kept, and all values are small integers.
+struct SubtractDotProduct {
+    static constexpr index_t kKeptBytes = sizeof(fp16_t) + sizeof(float);
+
+    template <typename Row>
+    CK_TILE_DEVICE void operator()(const Row& row, const fp16_t* x, const float* z,
+                                   float* y) const {
+        const auto xs = row.keep(x);
+        const auto zs = row.template keep<sizeof(fp16_t)>(z);
+        float sum = 0;
+        row.for_each([&](const auto& at) {
+            sum = at.fold(sum, map_elements(multiplies<float>{}, xs(at), zs(at)), ReduceOp::Add{});
+        });
+        if (row.combine(sum, simple_reduction<float, plus<float>>{0, {}})) {
+            row.for_each([&](const auto& at) {
+                at.store(y, map_elements([&](float value) { return value - sum; }, xs(at)));
+            });
+        }
+    }
+};
+
+TEST_F(RowTeam, KeepsRowsOfAnyLengthAndSplitsTheLongest) {
+    std::vector<RowsCase> cases = rows_cases();
+    const long_index_t longest = is_emulated() ? 140000 : 1200000;
+    cases.insert(cases.end(), {{{2, 50000}}, {{1, longest, 2}, 8}, {{3, longest + 3}, 2}});
+    for (const RowsCase& x : cases) {
+        SCOPED_TRACE(testing::Message() << x);
+        const long_index_t rows = x.shape.rows(), n = x.shape.n;
+        HostTensor<fp16_t> first({rows, n});
+        HostTensor<float> second({rows, n});
+        std::vector<float> sums(rows), wanted;
+        std::mt19937 random(n);
+        for (long_index_t i = 0; i < rows * n; ++i) {
+            const auto value = static_cast<float>(random() % 5);
+            first.mData[i] = type_convert<fp16_t>(value);
+            second.mData[i] = static_cast<float>(random() % 3);
+            sums[i / n] += value * second.mData[i];
+            wanted.push_back(value);
+        }
+        for (long_index_t i = 0; i < rows * n; ++i) {
+            wanted[i] -= sums[i / n];
+        }
+        const DeviceRows<fp16_t> xs(x, first);
+        const DeviceRows<float> zs(x, second);
+        const DeviceMem scratch(row_workspace_bytes(rows, n));
+        const std::string method = launch_rows(
+            nullptr,
+            {.shape = x.shape, .workspace = {scratch.GetDeviceBuffer(), scratch.GetBufferSize()}},
+            SubtractDotProduct{}, xs.in(), zs.in(), zs.out());
+        EXPECT_EQ(method == "split", n >= longest);
+        EXPECT_TRUE(zs.read() == wanted);
+    }
+}
+
 TEST(RowPlan, CoversItsRowsWithValidTeamsWithinWhatTheDeviceGrants) {
     std::mt19937 random(2);
     const auto below = [&](index_t limit) { return static_cast<index_t>(random() % limit); };

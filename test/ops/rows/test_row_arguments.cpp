@@ -61,6 +61,12 @@ TEST_F(RowEdges, TheStatisticsOfEmptyRowsAreNaN) {
     EXPECT_EQ(found[4], 7);
 }
 
+TEST_F(RowEdges, AReductionTakesRowsWithTwoStrides) {
+    const DeviceVector<float> x({1, 2, 9, 3, 4, 9, 9, 5, 6, 9, 7, 8}), y(5, 9.0F);
+    reduce_rows(row_matrix<const float>{x.data(), 3, 7}, y.data(), {2, 2, 2}, ReduceOp::Add{});
+    EXPECT_EQ(y.read(), (std::vector<float>{3, 7, 11, 15, 9}));
+}
+
 TEST_F(RowEdges, TheStrideOfOneRowIsIgnored) {
     const DeviceVector<bf16_t> x(2, bf16_t{3.0F});
     softmax(x.data(), x.data(), 1, 2, 1, -5);
