@@ -33,6 +33,8 @@ STORES = "it waits for global stores, which the checker takes as done at the nex
 PINS = "an earlier wait has covered it, and it only keeps the compiler from using the sums too soon"
 EXCEPTIONS = {
     ("block_ring.hpp", "wait_for_earlier_kernels();"): EARLY_START,
+    ("decode.hpp", "wait_for_earlier_kernels();"): EARLY_START,
+    ("sum_splits_kernel.hpp", "wait_for_earlier_kernels();"): EARLY_START,
     ("merge.hpp", "wait_for_earlier_kernels();"): EARLY_START,
     ("steps.hpp", "cluster_sync_relaxed();"): CLUSTER,
     ("default_2d_epilogue.hpp", "buffer_store_fence();"): STORES,

@@ -7,7 +7,6 @@ from asm_check.check import Check, Rule
 from asm_check.parser import Kernel
 from asm_check.rules.bandwidth import four_waves, loads_together
 
-
 # A kernel's form ends with whether it has steps that it does not hold, and whether it is aligned.
 LOOPED = r"team_form\{\d, \d, true"
 MISALIGNED = rf"{LOOPED}(?!, true)|RopeKernel<.*?, 1>>, int,"

@@ -98,9 +98,7 @@ class BlockGemm {
                       "start_columns takes a multiple of 8 Columns, up to N");
         if constexpr (is_wgmma<B> && NWarp == 1 && ASide::repeats == 1 && Columns < N) {
             static_assert(BrokenRule<C, detail::operand_t<A>, detail::operand_t<B>>::checked);
-            if (fence == operand_fence::needed) {
-                detail::arch::show_lds_to_engines();
-            }
+            show_operands(fence);
             if constexpr (chains_products<T>) {
                 Warpgroups::template start<0, detail::operand_t<B>::kDepth / Atom::kK, Columns>(
                     c.thread_buf_.data, detail::as_operand(a), detail::as_operand(b), adds, site);
@@ -219,6 +217,12 @@ class BlockGemm {
     template <typename B>
     using BReader = detail::block_operand<BSide, B>;
 
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void show_operands(operand_fence fence) {
+        if (fence == operand_fence::needed) {
+            detail::arch::show_lds_to_engines();
+        }
+    }
+
     /// Checks the arguments, and runs through all of K.
     template <bool Adds, bool Finishes, typename C, typename A, typename B>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void
@@ -237,9 +241,7 @@ class BlockGemm {
                                                         detail::call_site site) {
         constexpr bool is_async = is_wgmma<B> && (chains_products<T> || !Adds);
         if constexpr (is_wgmma<B>) {
-            if (fence == operand_fence::needed) {
-                detail::arch::show_lds_to_engines();
-            }
+            show_operands(fence);
         }
         if constexpr (is_async) {
             Warpgroups::template start<First, Steps>(c.thread_buf_.data, a, b, Adds, site);

@@ -59,7 +59,10 @@ class tile_loop {
             if constexpr (interleaves) {
                 loop.template run_interleaved<(0 + ... + Sums::get_thread_buffer_size())>(use);
             } else {
-                loop.run_in_phases(use, [&]() CK_TILE_FORCE_INLINE { wait_for_gemms<0>(sums...); });
+                loop.run_in_phases(use, [&]() CK_TILE_FORCE_INLINE {
+                    // The stage is stored to next.
+                    wait_for_gemms<0>(sums...);
+                });
             }
         }
     }

@@ -38,7 +38,8 @@ struct norm_op : norm_statistics<Centred> {
             sum += Centred ? distance : 0;
             squares += distance * distance;
         }
-        const auto scaled = this->finish(pivot, sum, squares, number, true);
+        const Statistics& statistics = *this;
+        const auto scaled = statistics.finish(pivot, sum, squares, number, true);
         CK_TILE_NO_UNROLL
         for (index_t column = 0; column < row.size(); ++column) {
             const auto read_or = [&](const T* data, float otherwise) {
