@@ -23,23 +23,24 @@ struct row_kernel_traits {
     static constexpr index_t kMinBlocks = min_blocks_of_kernel<Kernel>(1);
     static constexpr auto kDependentLaunch = dependent_launch::wait_at_start;
     static constexpr row_kernel_facts facts() {
-        row_kernel_facts found{4, row_vector_size, 0, requires {requires Kernel::kOnlyReduces;
+        row_kernel_facts found{4, row_vector_size};
+        if constexpr (requires { Kernel::kSteps; }) {
+            found.steps = Kernel::kSteps;
+        }
+        if constexpr (requires { Kernel::kWidth; }) {
+            found.width = Kernel::kWidth;
+        }
+        if constexpr (requires { Kernel::kKeptBytes; }) {
+            found.kept_bytes = Kernel::kKeptBytes;
+        }
+        if constexpr (requires { Kernel::kOnlyReduces; }) {
+            found.only_reduces = Kernel::kOnlyReduces;
+        }
+        return found;
     }
+    static_assert(facts().steps >= 1 && (facts().width == 4 || facts().width == 8),
+                  "a row kernel's kSteps is at least 1, and its kWidth 4 or 8");
 };
-if constexpr (requires { Kernel::kKeptBytes; }) {
-    found.kept_bytes = Kernel::kKeptBytes;
-}
-if constexpr (requires { Kernel::kSteps; }) {
-    found.steps = Kernel::kSteps;
-}
-if constexpr (requires { Kernel::kWidth; }) {
-    found.width = Kernel::kWidth;
-}
-return found;
-} // namespace detail
-static_assert(facts().steps >= 1 && (facts().width == 4 || facts().width == 8),
-              "a row kernel's kSteps is at least 1, and its kWidth 4 or 8");
-}; // namespace ck_tile
 
 /// Pieces are aligned to the first matrix that is written, or else to the first that is read, since
 /// a misaligned store costs more than a load. Returns that row's address in elements.

@@ -150,6 +150,16 @@ TEST(RowPlan, CoversItsRowsWithValidTeamsWithinWhatTheDeviceGrants) {
     EXPECT_GT(min(clusters, splits), 200);
 }
 
+TEST(RowPlan, ARowPastABlocksLimitNeedsTheWorkspace) {
+    alignas(16) std::byte workspace[16];
+    row_launch launch{{2, long_index_t{1} << 38}};
+    const detail::row_kernel_facts kernel{.steps = 4, .width = 8, .cluster = 8};
+    EXPECT_THROW(detail::row_plan(launch, kernel), std::invalid_argument);
+    launch.workspace.data = workspace;
+    const detail::row_plan plan = detail::row_plan(launch, kernel).for_finish(kernel);
+    EXPECT_EQ(long_index_t{plan.parts} * plan.team.threads * plan.team.steps * 8, launch.shape.n);
+}
+
 TEST_F(RowTeam, RefusesShapesPastTheLimits) {
     const auto refusal = [](const row_launch& launch) {
         return message_of([&] {

@@ -42,9 +42,9 @@ struct team_place {
     long_index_t row;
     index_t part, thread;
     bool exists;
-    long_index_t origin; ///< The column of the first thread's first piece.
-    index_t first;       ///< From there to the first element that is part of the row...
-    long_index_t length; ///< ...and to the end of the row, or 0 if the team does not exist.
+    long_index_t origin = 0; ///< The column of the first thread's first piece.
+    index_t first = 0;       ///< From there to the first element that is part of the row...
+    long_index_t length = 0; ///< ...and to the end of the row, or 0 if the team does not exist.
 };
 
 } // namespace ck_tile::detail

@@ -152,7 +152,7 @@ class checker {
     void use_tiles(const Tiles&... tiles) {
         const auto use = [&](const auto& elements) {
             for (const auto& element : elements) {
-                use_registers(&element, 1, sizeof element);
+                use_registers(static_cast<const void*>(&element), 1, sizeof element);
             }
         };
         (use_beside_engines(&tiles.thread_buf_, sizeof tiles.thread_buf_, false), ...);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ck_tile/block/rows/row_team.hpp"
-#include "ck_tile/host/rows/row_shape.hpp"
+#include "ck_tile/host/rows/kernel_matrices.hpp"
 
 namespace ck_tile {
 namespace detail {
@@ -54,43 +54,6 @@ struct row_kernel_facts {
     std::size_t lds_bytes = certain_lds_bytes;
 };
 
-struct row_index {
-    std::uint32_t batch, row;
-};
-
-/// A matrix as a kernel gets it. A null one has strides of 0, so that its rows are null too.
-template <typename T>
-struct matrix_of_rows {
-    T* data;
-    std::uint64_t stride, batch_stride; ///< In bytes.
-
-    CK_TILE_HOST matrix_of_rows(const row_matrix<T>& x, long_index_t first_row)
-        : data(x.data == nullptr ? nullptr : x.data + first_row * x.stride),
-          stride(x.data == nullptr ? 0 : x.stride * sizeof(T)),
-          batch_stride(x.data == nullptr ? 0 : x.batch_stride * sizeof(T)) {}
-
-    CK_TILE_DEVICE T* start_of(row_index at) const {
-        using Byte = std::conditional_t<std::is_const_v<T>, const std::byte, std::byte>;
-        return reinterpret_cast<T*>(reinterpret_cast<Byte*>(data) +
-                                    (at.batch * batch_stride + at.row * stride));
-    }
-};
-template <typename T>
-struct one_row {
-    T* data;
-    CK_TILE_DEVICE T* start_of(row_index) const { return data; }
-};
-
-template <typename T>
-CK_TILE_HOST matrix_of_rows<T> for_kernel(const row_shape& shape, const row_matrix<T>& x,
-                                          long_index_t first_row = 0) {
-    return {shape.resolved(x), first_row};
-}
-template <typename T>
-CK_TILE_HOST one_row<T> for_kernel(const row_shape&, const repeated_row<T>& x, long_index_t = 0) {
-    return {x.data};
-}
-
 /// Thread t of part p takes the row's vectors (p * steps + s) * threads + t, for s below steps.
 struct row_plan {
     team_shape team;
@@ -108,48 +71,23 @@ struct row_plan {
           rows(static_cast<index_t>(launch.shape.rows())), n(launch.shape.n) {
         using namespace row_tuning;
         shift_mask = kernel.is_shifted ? kernel.width - 1 : 0;
-        const long_index_t busy = long_index_t{busy_threads} * kernel.units;
-        const index_t most_aim = kernel.only_reduces                        ? reducing_steps
-                                 : kernel.kept_bytes > 0 && !launch.may_cut ? keeping_steps
-                                                                            : kernel.steps;
-        const auto aim = static_cast<index_t>(clamp(rows * vectors(kernel) / busy, 1, most_aim));
-        const index_t step_bytes = kernel.width * kernel.kept_bytes; // A thread's.
         if (launch.may_cut) {
+            const index_t aim = steps_to_aim_for(kernel, kernel.steps);
             choose_threads(min(vectors(kernel), threads_of_part * aim), aim, launch.least_threads,
                            threads_of_part);
             deal(kernel, integer_divide_ceil(vectors(kernel), team.threads * aim));
         } else {
-            const index_t most = kernel.only_reduces     ? reducing_threads
-                                 : kernel.kept_bytes > 0 ? keeping_threads
-                                                         : most_threads;
-            const index_t held = most * (kernel.only_reduces ? most_reducing_steps : kernel.steps);
-            const index_t kept = step_bytes > 0 ? keeping_bytes / step_bytes : held;
-            // Clusters of other sizes fill a chip badly. Idle multiprocessors join them sooner.
-            while (2 * team.blocks <= kernel.cluster &&
-                   vectors(kernel) >
-                       team.blocks *
-                           (rows <= kernel.units / (2 * team.blocks) ? min(held, kept) : kept)) {
-                team.blocks *= 2;
-            }
-            choose_threads(integer_divide_ceil(vectors(kernel), team.blocks), aim,
-                           launch.least_threads, most);
-            deal(kernel, team.blocks);
+            deal_whole_rows(kernel, launch.least_threads);
         }
-        if (step_bytes > 0) {
-            team.kept_steps =
-                min(team.steps, static_cast<index_t>(kernel.lds_bytes /
-                                                     (teams_of_block * team.threads * step_bytes)));
-        }
-
         if (launch.workspace.data != nullptr && team.steps > steps_before_split &&
-            1.0 * rows * parts < split_blocks / 2) {
-            team = {.pass = row_pass::reduce,
-                    .workspace = static_cast<std::byte*>(launch.workspace.data)};
-            constexpr index_t split_threads = team_shape::threads_of_split;
-            choose_threads(split_threads, 1, 1, split_threads);
-            deal(kernel, min(long_index_t{split_blocks / rows},
-                             vectors(kernel) / (split_threads * split_steps)));
-            team.partials = parts;
+            2.0 * rows * parts < split_blocks) {
+            split(kernel, launch.workspace);
+        }
+        argument_checker("launch_rows")
+            .require(long_index_t{team.steps} * team.threads * kernel.width <= 1 << 30,
+                     "without a workspace, a block's share of a row is limited to 2^30 elements");
+        if (team.pass == row_pass::only) {
+            fill_lds(kernel);
         }
     }
 
@@ -168,6 +106,7 @@ struct row_plan {
         plan.team.pass = row_pass::finish;
         plan.deal(kernel, integer_divide_ceil(vectors(kernel), team.threads * kernel.steps));
         plan.fastest = fast_divisor(rows);
+        plan.fill_lds(kernel);
         return plan;
     }
 
@@ -186,13 +125,10 @@ struct row_plan {
         const index_t local = threads.divide(get_thread_id());
         const bool by_column = Form.has_more_steps && team.pass == row_pass::finish;
         const index_t row = (by_column ? fast : slow) * teams_of_block + local;
-        return {row < rows ? row : 0,
-                by_column ? slow : fast,
-                get_thread_id() - local * threads,
-                row < rows,
-                0,
-                0,
-                0};
+        return {.row = row < rows ? row : 0,
+                .part = by_column ? slow : fast,
+                .thread = get_thread_id() - local * threads,
+                .exists = row < rows};
     }
     CK_TILE_DEVICE row_index index_of(long_index_t row) const {
         const index_t batch = m.divide(static_cast<index_t>(row));
@@ -212,6 +148,52 @@ struct row_plan {
   private:
     CK_TILE_HOST long_index_t vectors(const row_kernel_facts& kernel) const {
         return max(integer_divide_ceil(n + shift_mask, kernel.width), 1);
+    }
+
+    /// A small job gives each thread fewer steps, so that it has more threads.
+    CK_TILE_HOST index_t steps_to_aim_for(const row_kernel_facts& kernel, index_t most) const {
+        const long_index_t busy = long_index_t{row_tuning::busy_threads} * kernel.units;
+        return static_cast<index_t>(clamp(rows * vectors(kernel) / busy, 1, most));
+    }
+
+    CK_TILE_HOST void deal_whole_rows(const row_kernel_facts& kernel, index_t least_threads) {
+        using namespace row_tuning;
+        const bool keeps = kernel.kept_bytes > 0;
+        const index_t most = kernel.only_reduces ? reducing_threads
+                             : keeps             ? keeping_threads
+                                                 : most_threads;
+        const index_t aim = kernel.only_reduces ? reducing_steps
+                            : keeps             ? keeping_steps
+                                                : kernel.steps;
+        // The vectors that a block takes before a cluster shares them. It keeps more only if no
+        // multiprocessor is idle. Clusters whose size is no power of two fill a chip badly.
+        const index_t few = most * (kernel.only_reduces ? most_reducing_steps : kernel.steps);
+        const index_t many = keeps ? keeping_bytes / (kernel.width * kernel.kept_bytes) : few;
+        const auto share = [&] {
+            return rows <= kernel.units / (2 * team.blocks) ? min(few, many) : many;
+        };
+        while (2 * team.blocks <= kernel.cluster && vectors(kernel) > team.blocks * share()) {
+            team.blocks *= 2;
+        }
+        choose_threads(integer_divide_ceil(vectors(kernel), team.blocks),
+                       steps_to_aim_for(kernel, aim), least_threads, most);
+        deal(kernel, team.blocks);
+    }
+
+    CK_TILE_HOST void split(const row_kernel_facts& kernel, device_workspace workspace) {
+        using namespace row_tuning;
+        constexpr index_t count = team_shape::threads_of_split;
+        team = {.pass = row_pass::reduce, .workspace = static_cast<std::byte*>(workspace.data)};
+        choose_threads(count, 1, 1, count);
+        deal(kernel, min(long_index_t{split_blocks / rows}, vectors(kernel) / count / split_steps));
+        team.partials = parts;
+    }
+
+    CK_TILE_HOST void fill_lds(const row_kernel_facts& kernel) {
+        const index_t step_bytes = teams_of_block * team.threads * kernel.width * kernel.kept_bytes;
+        team.kept_steps =
+            step_bytes == 0 ? 0
+                            : min(team.steps, static_cast<index_t>(kernel.lds_bytes / step_bytes));
     }
 
     /// A team is whole warps, or a power of two below one.
@@ -237,11 +219,9 @@ struct row_plan {
             const index_t narrow = std::exchange(shift_mask, 2 * kernel.width - 1);
             shift_mask = steps() == before ? shift_mask : narrow;
         }
-        argument_checker("launch_rows")
-            .require(steps() * team.threads * kernel.width <= 1 << 30 && count <= INT32_MAX,
-                     "without a workspace, a block's share of a row is limited to 2^30 elements");
-        team.steps = static_cast<index_t>(steps());
-        parts = static_cast<index_t>(count);
+        // Both are far past what a launch accepts.
+        team.steps = static_cast<index_t>(min(steps(), INT32_MAX));
+        parts = static_cast<index_t>(min(count, INT32_MAX));
         fastest = fast_divisor(parts);
     }
 };

@@ -76,7 +76,7 @@ struct SoftmaxKernel {
         row.for_each([&]<typename Piece>(const Piece& at) CK_TILE_FORCE_INLINE {
             if constexpr (Piece::kIsHeld) {
                 state.sum = at.fold(state.sum, powers(at), ReduceOp::Add{});
-            } else if (at.exists()) {
+            } else if (at.exists() && !row.is_combined()) {
                 op.take(state, at.padded(values(at), -numeric<float>::infinity()));
             }
         });
