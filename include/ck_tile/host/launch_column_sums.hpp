@@ -58,7 +58,7 @@ struct summing_plan : row_plan {
 
 template <typename Kernel, team_form Form>
 struct summing_entry : row_kernel_traits<Kernel> {
-    static_assert(Form.held_steps > 0,
+    static_assert(Form.fit != piece_fit::whole,
                   "a kernel with column sums has neither kKeptBytes nor kOnlyReduces");
 
     template <typename... Matrices>
@@ -73,8 +73,9 @@ struct summing_entry : row_kernel_traits<Kernel> {
         const bool exists = place.exists && team < plan.teams;
         // The team keeps the columns that suit its first row.
         const index_t lead =
-            Form.is_aligned ? 0
-                            : leading_address(matrices.start_of(plan.index_of(team))...) % width;
+            Form.fit == piece_fit::aligned
+                ? 0
+                : leading_address(matrices.start_of(plan.index_of(team))...) % width;
         const auto team_at = [&](index_t row) CK_TILE_FORCE_INLINE {
             place.exists = exists && row < rows;
             place.row = place.exists ? row : 0;
@@ -122,7 +123,7 @@ struct AddTeamsKernel {
         if (result == nullptr) {
             return;
         }
-        const index_t teams = plan.teams, n = static_cast<index_t>(plan.n);
+        const index_t teams = plan.teams, n = static_cast<index_t>(plan.team.n);
         auto sums = make_static_distributed_tensor<float>(Layout{});
         CK_TILE_NO_UNROLL
         for (index_t team = 0; team < teams; team += Layout::get_lengths()[number<0>{}]) {

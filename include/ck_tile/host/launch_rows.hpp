@@ -6,9 +6,8 @@
 //   kSteps        The vectors of a tensor that a thread holds. The default is 4.
 //   kWidth        The elements of a vector: 8, the default, or 4, which suits floats.
 //   kMinBlocks    The blocks of 512 threads that must fit on a multiprocessor. The default is 1.
-//   kKeptBytes    The bytes of one element of each row that it calls `keep` for. It then holds
-//                 only rows that are aligned and short.
-//   kOnlyReduces  True if it reads each row once, by for_each_stretch, and writes none.
+//   kKeptBytes    If it passes over the row by `keep`, the bytes of an element that it keeps.
+//   kOnlyReduces  True if it reads each row once, by for_each_part, and writes none.
 #pragma once
 
 #include "ck_tile/host/launch_tiles.hpp"
@@ -64,6 +63,16 @@ prefetch_row(const Team& team, const matrix_of_rows<const T>& x, row_index at) {
 template <typename Team, typename Matrix>
 CK_TILE_DEVICE void prefetch_row(const Team&, const Matrix&, row_index) {}
 
+/// The bytes that such a prefetch asks for in each column.
+template <typename T>
+CK_TILE_HOST index_t bytes_read(const matrix_of_rows<const T>& x) {
+    return x.data != nullptr ? sizeof(T) : 0;
+}
+template <typename Matrix>
+CK_TILE_HOST index_t bytes_read(const Matrix&) {
+    return 0;
+}
+
 template <typename Kernel, team_form Form>
 struct row_entry : row_kernel_traits<Kernel> {
     template <typename... Matrices>
@@ -72,9 +81,13 @@ struct row_entry : row_kernel_traits<Kernel> {
                                                         const Matrices&... matrices) const {
         team_place place = plan.place_of<Form>(block);
         const row_index at = plan.index_of(place.row);
-        plan.enter<Form>(place, Form.is_aligned
+        plan.enter<Form>(place, Form.fit == piece_fit::aligned
                                     ? 0
                                     : leading_address(matrices.start_of(at)...) % (2 * Form.width));
+        if (!Form.has_more_steps && plan.ahead > 0 && place.row + plan.ahead < plan.rows) {
+            const row_index later = plan.index_of(place.row + plan.ahead);
+            (prefetch_row(row_team<Form>(plan.team, place), matrices, later), ...);
+        }
         place.row += plan.first_row;
         kernel(row_team<Form>(plan.team, place), matrices.start_of(at)...);
     }
@@ -92,33 +105,35 @@ template <team_form Form>
 struct form_constant {};
 
 /// Calls launch(form_constant<form>{}, facts) with the form that suits the rows. Rows that are
-/// aligned and short have the leanest. The others are all looped over if the kernel has a way to do
-/// so.
+/// aligned and short have the leanest. A kernel that works in parts has one for other aligned rows.
 template <typename Kernel, typename Launch, typename... Ts>
-CK_TILE_HOST auto with_form(const row_launch& rows, const Launch& launch,
+CK_TILE_HOST void with_form(const row_launch& rows, const Launch& launch,
                             const row_matrix<Ts>&... matrices) {
     constexpr row_kernel_facts kernel = row_kernel_traits<Kernel>::facts();
-    constexpr index_t width = kernel.width, kept = kernel.kept_bytes;
-    constexpr bool loops = kernel.kept_bytes > 0 || kernel.only_reduces;
+    constexpr index_t width = kernel.width, steps = kernel.steps, kept = kernel.kept_bytes;
+    constexpr bool has_parts = kept > 0 || kernel.only_reduces;
     row_kernel_facts facts = kernel;
     facts.units = multiprocessor_count();
+    const long_index_t n = rows.shape.n;
     const bool start_aligned = (has_aligned_rows<width>(matrices) && ...);
-    if (start_aligned && rows.has_aligned_pointers && rows.shape.n % width == 0 &&
-        rows.shape.n <= row_shape::kMostColumns) {
+    if (start_aligned && rows.has_aligned_pointers && n % width == 0 &&
+        n <= row_shape::kMostColumns) {
         if constexpr (!kernel.only_reduces) {
-            if (rows.may_cut || rows.shape.n <= row_tuning::most_threads * kernel.steps * width) {
-                facts.kept_bytes = 0;
-                return launch(form_constant<team_form{width, kernel.steps, false, true, kept}>{},
-                              facts);
+            if (rows.may_cut || n <= row_tuning::most_threads * steps * width) {
+                return launch(
+                    form_constant<team_form{width, steps, false, piece_fit::aligned, kept}>{},
+                    facts);
             }
         }
-        if constexpr (loops) {
-            return launch(form_constant<team_form{width, 0, true, true, kept}>{}, facts);
+        if constexpr (has_parts) {
+            return launch(form_constant<team_form{width, steps, true, piece_fit::aligned, kept}>{},
+                          facts);
         }
     }
-    facts.is_shifted = !start_aligned && rows.least_threads == 1 && rows.shape.n >= 2 * width;
-    return launch(form_constant<team_form{width, loops ? 0 : kernel.steps, true, false, kept}>{},
-                  facts);
+    constexpr piece_fit fit = has_parts ? piece_fit::whole : piece_fit::masked;
+    facts.fit = fit;
+    facts.is_shifted = !start_aligned && rows.least_threads == 1 && n >= 2 * width;
+    launch(form_constant<team_form{width, steps, true, fit, kept}>{}, facts);
 }
 
 CK_TILE_HOST void validate(const row_launch& launch) {
@@ -138,13 +153,13 @@ template <typename Entry, typename Kernel, typename... Matrices>
 CK_TILE_HOST void ask_device(row_kernel_facts& facts, const row_launch& launch) {
     using namespace row_tuning;
     const long_index_t columns = launch.shape.n + (facts.is_shifted ? facts.width : 0);
-    const long_index_t kept = columns * facts.kept_bytes;
     const index_t held =
         facts.only_reduces ? reducing_threads * most_reducing_steps : most_threads * facts.steps;
-    if (!launch.may_cut && (columns > held * facts.width || kept > certain_lds_bytes * 3 / 4)) {
-        facts.lds_bytes = kept > 0 ? available_dynamic_lds<Entry, Kernel, row_plan, Matrices...>(
-                                         target::dynamic_lds_budget)
-                                   : 0;
+    if (!launch.may_cut && columns > held * facts.width) {
+        facts.lds_bytes = facts.kept_bytes > 0
+                              ? available_dynamic_lds<Entry, Kernel, row_plan, Matrices...>(
+                                    target::dynamic_lds_budget)
+                              : 0;
         facts.cluster = max_cluster_size<Entry, Kernel, row_plan, Matrices...>(facts.lds_bytes);
     }
 }
@@ -163,6 +178,10 @@ CK_TILE_HOST const char* launch_in_form(hipStream_t stream, const row_launch& la
     }
     row_plan plan(launch, facts);
     plan.first_row = first_row;
+    if (const long_index_t bytes = launch.shape.n * (0 + ... + bytes_read(matrices));
+        !launch.may_cut && plan.team.threads >= get_warp_size() && bytes > 0) {
+        plan.ahead = static_cast<index_t>(row_tuning::ahead_bytes / bytes);
+    }
     start(plan);
     if (plan.team.pass == row_pass::only) {
         return plan.team.blocks > 1 ? "cluster" : "block";

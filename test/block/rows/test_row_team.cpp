@@ -46,22 +46,31 @@ TEST_F(RowTeam, VisitsEachElementOnce) {
     }
 }
 
-/// y = x - (the row's sum of x * z), where both rows are kept, and all values are small integers.
-struct SubtractDotProduct {
-    static constexpr index_t kKeptBytes = sizeof(fp16_t) + sizeof(float);
+/// y = x * z - (the row's sum of x * z), for small integers.
+struct CentreProducts {
+    static constexpr index_t kKeptBytes = sizeof(float);
 
     template <typename Row>
     CK_TILE_DEVICE void operator()(const Row& row, const fp16_t* x, const float* z,
                                    float* y) const {
-        const auto xs = row.keep(x);
-        const auto zs = row.template keep<sizeof(fp16_t)>(z);
+        const auto read = [&](const auto& part) {
+            const auto xs = part.load(x);
+            auto values = part.load(z);
+            part.for_each([&](const auto& at) {
+                values.set(at, decltype(values(at))(
+                                   map_elements(multiplies<float>{}, xs(at), values(at))));
+            });
+            return values;
+        };
         float sum = 0;
-        row.for_each([&](const auto& at) {
-            sum = at.fold(sum, map_elements(multiplies<float>{}, xs(at), zs(at)), ReduceOp::Add{});
+        auto products = row.keep(read, [&](const auto& part, const auto& values) {
+            part.for_each([&](const auto& at) { sum = at.fold(sum, values(at), ReduceOp::Add{}); });
         });
         if (row.combine(sum, simple_reduction<float, plus<float>>{0, {}})) {
-            row.for_each([&](const auto& at) {
-                at.store(y, map_elements([&](float value) { return value - sum; }, xs(at)));
+            products.for_each_part([&](const auto& part, const auto& values) {
+                part.for_each([&](const auto& at) {
+                    at.store(y, map_elements([&](float value) { return value - sum; }, values(at)));
+                });
             });
         }
     }
@@ -83,7 +92,7 @@ TEST_F(RowTeam, KeepsRowsOfAnyLengthAndSplitsTheLongest) {
             first.mData[i] = type_convert<fp16_t>(value);
             second.mData[i] = static_cast<float>(random() % 3);
             sums[i / n] += value * second.mData[i];
-            wanted.push_back(value);
+            wanted.push_back(value * second.mData[i]);
         }
         for (long_index_t i = 0; i < rows * n; ++i) {
             wanted[i] -= sums[i / n];
@@ -94,7 +103,7 @@ TEST_F(RowTeam, KeepsRowsOfAnyLengthAndSplitsTheLongest) {
         const std::string method = launch_rows(
             nullptr,
             {.shape = x.shape, .workspace = {scratch.GetDeviceBuffer(), scratch.GetBufferSize()}},
-            SubtractDotProduct{}, xs.in(), zs.in(), zs.out());
+            CentreProducts{}, xs.in(), zs.in(), zs.out());
         EXPECT_EQ(method == "split", n >= longest);
         EXPECT_TRUE(zs.read() == wanted);
     }
@@ -111,15 +120,17 @@ TEST(RowPlan, CoversItsRowsWithValidTeamsWithinWhatTheDeviceGrants) {
         const row_launch launch{.shape = {length(12), length(26)},
                                 .may_cut = may_cut,
                                 .least_threads = 1 << below(6),
-                                .workspace = {below(2) == 0 ? workspace : nullptr, 0}};
+                                .workspace = {!may_cut && below(2) == 0 ? workspace : nullptr, 0}};
         const detail::row_kernel_facts kernel{.steps = 1 + below(4),
                                               .width = 4 << below(2),
                                               .kept_bytes = only_reduces ? 0 : 2 * below(3),
                                               .only_reduces = only_reduces,
+                                              .fit = static_cast<detail::piece_fit>(below(3)),
                                               .is_shifted = below(2) == 0,
                                               .units = 1 + below(300),
                                               .cluster = 1 + below(8),
                                               .lds_bytes = 32768U + below(65537)};
+        const bool is_whole = kernel.fit == detail::piece_fit::whole;
         const auto expect_cover = [&](const detail::row_plan& plan) {
             const index_t threads = plan.team.threads;
             const tile_launch blocks = plan.blocks(kernel.width * kernel.kept_bytes);
@@ -127,8 +138,8 @@ TEST(RowPlan, CoversItsRowsWithValidTeamsWithinWhatTheDeviceGrants) {
             ASSERT_TRUE(threads % launch.least_threads == 0 &&
                         blocks.threads % get_warp_size() == 0 && blocks.threads <= 512);
             ASSERT_GE(long_index_t{threads} * plan.team.steps * kernel.width * plan.parts,
-                      launch.shape.n + plan.shift_mask);
-            ASSERT_TRUE(plan.shift_mask < kernel.width || plan.team.steps > 1)
+                      launch.shape.n + (is_whole ? 1 - 2 * kernel.width : plan.shift_mask));
+            ASSERT_TRUE(is_whole || plan.shift_mask < kernel.width || plan.team.steps > 1)
                 << "thread 0 has an element";
             ASSERT_TRUE(blocks.lds_bytes <= kernel.lds_bytes && blocks.cluster <= kernel.cluster);
             ASSERT_TRUE(plan.parts == 1 || plan.teams_of_block == 1);

@@ -6,9 +6,9 @@
 
 namespace ck_tile {
 
-/// A thread's vector in one step. It may lie wholly outside the row, and unless the rows are
-/// Aligned also partly. IsHeld says that the step is a constant, and so may name a register.
-template <bool IsHeld, bool Aligned, index_t Width>
+/// A thread's vector in one step, which may lie outside the row. IsHeld says that the step is a
+/// constant, and so may name a register.
+template <bool IsHeld, detail::piece_fit Fit, index_t Width>
 struct row_piece {
     static constexpr bool kIsHeld = IsHeld;
     template <typename T>
@@ -23,15 +23,15 @@ struct row_piece {
     CK_TILE_DEVICE long_index_t column() const { return origin + offset; }
     /// Whether any element is part of the row.
     CK_TILE_DEVICE bool exists() const {
-        return offset < end && (Aligned || offset + Width > first);
+        return offset < end && (!is_masked || offset + Width > first);
     }
     /// Whether element i is.
     CK_TILE_DEVICE bool has(index_t i) const {
-        return Aligned ? exists() : offset + i >= first && offset + i < end;
+        return is_masked ? offset + i >= first && offset + i < end : exists();
     }
     /// How many are, in a piece that exists.
     CK_TILE_DEVICE index_t size() const {
-        return Aligned ? Width : min(offset + Width, end) - max(offset, first);
+        return is_masked ? min(offset + Width, end) - max(offset, first) : Width;
     }
 
     /// Returns the piece of the row that starts at `row`, or `fill` if that is null or the piece
@@ -41,11 +41,12 @@ struct row_piece {
     load(const T* row, float fill = 0, detail::call_site site = detail::here()) const {
         vector<T> values{thread_buffer<float, Width>(fill)};
         if (row != nullptr) {
-            if (is_inner(row)) {
-                is_aligned(row) ? load_inner<true>(values, row, site)
-                                : load_inner<false>(values, row, site);
-            } else {
+            if (!is_inner(row)) {
                 load_edge(values, row, site);
+            } else if (Fit == detail::piece_fit::aligned || (is_masked && is_aligned(row))) {
+                load_inner<true>(values, row, site);
+            } else {
+                load_inner<false>(values, row, site);
             }
         }
         return values;
@@ -62,12 +63,12 @@ struct row_piece {
         const ragged_run<T> run(row + origin, end);
         vector<T>(values).for_each_part([&](const auto& part, index_t i) CK_TILE_FORCE_INLINE {
             const index_t at = offset + i;
-            if (Aligned || (is_within(0) && is_aligned(row))) {
+            if (is_within(0) && is_aligned(row)) {
                 run.store_aligned(at, part, site);
             } else {
                 run.scatter(
                     part, [&](index_t k) { return long_index_t{at} + k; },
-                    [&](index_t k) { return has(i + k); }, site);
+                    [&](index_t k) { return !is_masked || has(i + k); }, site);
             }
         });
     }
@@ -88,9 +89,9 @@ struct row_piece {
         Sum all = sum;
         CK_TILE_UNROLL
         for (index_t i = 0; i < Width; ++i) {
-            all = Aligned || has(i) ? op(all, elements[i]) : all;
+            all = !is_masked || has(i) ? op(all, elements[i]) : all;
         }
-        return !Aligned || exists() ? all : sum;
+        return is_masked || exists() ? all : sum;
     }
 
     /// For a piece that exists: returns the vector's floats, with `fill` for those outside the row.
@@ -98,7 +99,7 @@ struct row_piece {
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE thread_buffer<float, Width> padded(const Vector& values,
                                                                            float fill) const {
         thread_buffer<float, Width> elements = detail::unpacked(values);
-        if (!Aligned && !is_within(0)) {
+        if (!is_within(0)) {
             CK_TILE_UNROLL
             for (index_t i = 0; i < Width; ++i) {
                 elements[i] = has(i) ? elements[i] : fill;
@@ -111,35 +112,37 @@ struct row_piece {
     template <detail::team_form>
     friend class row_team;
 
+    static constexpr bool is_masked = Fit == detail::piece_fit::masked;
+
+    /// For a piece that exists.
     CK_TILE_DEVICE bool is_within(index_t margin) const {
-        return offset - margin >= first && offset + Width + margin <= end;
+        return !is_masked || (offset >= first && offset + Width + margin <= end);
     }
     /// Whether the pieces of this row start at a multiple of their parts.
     template <typename T>
     CK_TILE_DEVICE bool is_aligned(const T* row) const {
-        return Aligned || misalignment<vector<T>::kAlignment>(row + origin) == 0;
+        return Fit == detail::piece_fit::aligned ||
+               misalignment<vector<T>::kAlignment>(row + origin) == 0;
     }
     /// Whether the piece is loaded in whole parts. NVIDIA reads the two aligned words that a
-    /// misaligned part of 16 bytes overlaps.
+    /// misaligned part of 16 bytes overlaps, so that needs a margin before the end.
     template <typename T>
     CK_TILE_DEVICE bool is_inner(const T* row) const {
         constexpr index_t each = vector<T>::kAlignment;
-        return Aligned ? exists()
-               : is_aligned(row)
-                   ? is_within(0)
-                   : each * sizeof(T) == 16 && is_within(target::needs_aligned_vectors ? each : 0);
+        return exists() &&
+               (is_aligned(row) ? is_within(0)
+                                : each * sizeof(T) == 16 &&
+                                      is_within(target::needs_aligned_vectors ? each : 0));
     }
 
-    template <bool IsAligned, bool IsReadOnce = false, typename T>
+    template <bool IsAligned, typename T>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void load_inner(vector<T>& values, const T* row,
                                                         detail::call_site site) const {
         constexpr index_t each = vector<T>::kAlignment;
         const ragged_run<const T> run(row + origin, end);
         values.for_each_part([&](auto& part, index_t i) CK_TILE_FORCE_INLINE {
-            if constexpr (each * sizeof(T) < 16 || (IsAligned && !IsReadOnce)) {
+            if constexpr (each * sizeof(T) < 16 || IsAligned) {
                 part = run.template load_aligned<each>(offset + i, site);
-            } else if constexpr (IsAligned) {
-                part = run.load_once(offset + i, site);
             } else {
                 part = run.load_unaligned(offset + i, site);
             }
@@ -149,7 +152,7 @@ struct row_piece {
     template <typename T>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void load_edge(vector<T>& values, const T* row,
                                                        detail::call_site site) const {
-        if (!Aligned && exists()) {
+        if (Fit != detail::piece_fit::aligned && exists()) {
             const ragged_run<const T> run(row + origin, end);
             values.for_each_part([&](auto& part, index_t i) CK_TILE_FORCE_INLINE {
                 part = run.template gather<vector<T>::kAlignment>(

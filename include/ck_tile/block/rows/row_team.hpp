@@ -1,12 +1,12 @@
 // The threads that work on one row of a length that is known only at run time.
 //
 // They take its vectors in turn, so a thread has one *piece* of the row in each step. What a kernel
-// loads or computes for the first steps may stay in registers. The other pieces are kept in LDS, or
-// else loaded or computed again at each use.
+// loads or computes for the first steps stays in registers. A longer row's other pieces are loaded
+// or computed again at each use, unless the kernel keeps them.
 #pragma once
 
 #include "ck_tile/block/reduce/group_reduce.hpp"
-#include "ck_tile/block/rows/kept_vectors.hpp"
+#include "ck_tile/block/rows/kept_row.hpp"
 #include "ck_tile/block/rows/row_piece.hpp"
 #include "ck_tile/block/rows/team_place.hpp"
 
@@ -20,7 +20,7 @@ struct held_row {
     Make make;
 
     template <typename Piece>
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE Vector operator()(const Piece& at) const {
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE auto operator()(const Piece& at) const {
         if constexpr (Piece::kIsHeld) {
             return vectors[at.step];
         } else {
@@ -41,14 +41,17 @@ struct held_row {
 template <detail::team_form Form>
 class row_team {
     static constexpr index_t Steps = Form.held_steps, Width = Form.width;
-    static constexpr bool Aligned = Form.is_aligned;
-    using Held = row_piece<true, Aligned, Width>;
-    using Later = row_piece<false, Aligned, Width>;
+    using fit = detail::piece_fit;
     using pass = detail::row_pass;
-    /// The loads that a thread has in flight in a loop.
-    static constexpr index_t stretch_steps = 4;
+    static constexpr bool Aligned = Form.fit == fit::aligned;
+    using Held = row_piece<true, Form.fit, Width>;
+    using Later = row_piece<false, Form.fit, Width>;
+    /// Whether the team has a row's loose elements. Its parts do not.
+    static constexpr bool has_loose = Form.fit == fit::whole && Form.has_more_steps;
 
   public:
+    /// Whether the code is for teams that hold all their pieces, and for whole, aligned vectors.
+    static constexpr bool kHoldsAll = !Form.has_more_steps, kIsAligned = Aligned;
     template <typename T>
     using vector = row_vector<T, Width>;
 
@@ -79,6 +82,7 @@ class row_team {
                 f(later(step));
             }
         }
+        for_each_loose([&](const auto& part) CK_TILE_FORCE_INLINE { f(part.later(0)); });
     }
     template <typename F>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void for_each_held([[maybe_unused]] const F& f) const {
@@ -91,13 +95,15 @@ class row_team {
             }
         }
     }
-    /// Calls f(team) for each few steps of the row, where that team holds all that it has.
+    /// Calls f(part) for each few steps of the row, and for each loose element. A part is a team
+    /// that holds all its pieces, and has no reductions.
     template <typename F>
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void for_each_stretch(const F& f) const {
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void for_each_part(const F& f) const {
         CK_TILE_NO_UNROLL
-        for (index_t step = 0; step < shape_.steps; step += stretch_steps) {
-            f(stretch_from<stretch_steps>(step, shape_.steps));
+        for (index_t step = 0; step < shape_.steps; step += Steps) {
+            f(part_from(step));
         }
+        for_each_loose([&](const auto& part) CK_TILE_FORCE_INLINE { f(part); });
     }
 
     /// Starts all the loads of a row that can be held, and returns it as `hold` does.
@@ -116,42 +122,30 @@ class row_team {
         return all;
     }
 
-    /// For values that are used several times, in a kernel with kKeptBytes. read(part) returns what
-    /// `load` or `hold` gives for `part`, a team that holds all of its few steps. This returns the
-    /// same for the whole row, of which a long one waits in LDS. Earlier calls have Taken so many
-    /// of the kKeptBytes.
-    template <index_t Taken = 0, typename Read>
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE auto
-    keep(const Read& read, [[maybe_unused]] detail::call_site site = detail::here()) const {
-        using Vector = decltype(read(stretch_from<1>(0))(held(0)));
-        static_assert(Taken + sizeof(Vector) / Width <= Form.kept_bytes,
-                      "the kernel's kKeptBytes must cover an element of each row that it keeps");
-        if constexpr (Steps > 0) {
-            return read(*this);
-        } else {
-            const kept_row<Vector, Read> kept{*this, read, {Taken, shape_.kept_steps, site}};
-            CK_TILE_NO_UNROLL
-            for (index_t step = 0; step < shape_.kept_steps; step += stretch_steps) {
-                const auto stretch = stretch_from<stretch_steps>(step, shape_.kept_steps);
-                const auto values = read(stretch);
-                stretch.for_each([&](const auto& at) CK_TILE_FORCE_INLINE {
-                    kept.lds.put(step + at.step, values(at));
-                });
-            }
-            return kept;
-        }
-    }
-    /// The same for one row as it is.
-    template <index_t Taken = 0, typename T>
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE auto keep(const T* row,
+    /// For a kernel that passes over a row twice. read(part) returns what `load`
+    /// gives for a part, perhaps changed by `set`. This calls first(part, values) for each, and
+    /// returns a kept_row.
+    template <typename Read, typename First>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE auto keep(const Read& read, const First& first,
                                                   detail::call_site site = detail::here()) const {
-        return keep<Taken>(
-            [=](const auto& part) CK_TILE_FORCE_INLINE { return part.load(row, 0, site); }, site);
+        return detail::kept_row<row_team, Form, Read>(*this, read, first, site);
     }
 
     /// Starts to bring the pieces of a row that can be held into the L2 cache.
     template <typename T>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void prefetch(const T* row) const {
+#ifdef BULK
+        if constexpr (Aligned) {
+            const index_t bytes = min(end_, Steps * pitch()) * sizeof(T);
+#ifdef __CUDA_ARCH__
+            if (row != nullptr && place_.thread == 0 && bytes > 0)
+                asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(
+                                 __cvta_generic_to_global(row + place_.origin)),
+                             "r"(bytes));
+#endif
+            return;
+        }
+#endif
         for_each_held([&](const auto& at) CK_TILE_FORCE_INLINE { at.prefetch(row); });
     }
 
@@ -209,8 +203,6 @@ class row_team {
         }
         return !is_in(pass::reduce);
     }
-    /// Whether `combine` will ignore the state that it is given, which then need not be computed.
-    CK_TILE_DEVICE bool is_combined() const { return is_in(pass::finish); }
 
     /// For a condition that is the same in all of a row's threads: whether it holds for any row of
     /// the warp. A branch on that may hold reductions.
@@ -227,8 +219,16 @@ class row_team {
     template <index_t NewWidth = Width>
     CK_TILE_DEVICE auto unheld() const {
         static_assert(Width % NewWidth == 0, "an unheld team's width must divide the kernel's");
+        constexpr detail::team_form form{NewWidth, 0, true, Aligned ? fit::aligned : fit::masked, 0,
+                                         !Aligned};
         detail::team_shape shape{shape_.threads, group().blocks, shape_.steps * (Width / NewWidth)};
         detail::team_place place = place_;
+        if constexpr (has_loose) {
+            // Its pieces start at column 0, and take the loose elements too.
+            shape.steps += shape_.threads >= most_loose ? 1 : most_loose;
+            place.origin = long_index_t{place_.part} * shape.steps * shape.threads * NewWidth;
+            place.length = exists() ? max(shape_.n - place.origin, 0) : 0;
+        }
         if (is_in(pass::merge)) {
             shape.steps = static_cast<index_t>(
                 min(place.length / (shape.threads_of_split * NewWidth) + 1, INT32_MAX));
@@ -236,16 +236,17 @@ class row_team {
             shape.steps = 0;
             place.exists = false;
         }
-        return row_team<detail::team_form{.width = NewWidth,
-                                          .held_steps = 0,
-                                          .has_more_steps = true,
-                                          .is_aligned = Aligned,
-                                          .may_be_huge = !Aligned}>(shape, place);
+        return row_team<form>(shape, place);
     }
 
   private:
     template <detail::team_form>
     friend class row_team;
+    template <typename, detail::team_form, typename>
+    friend class detail::kept_row;
+
+    /// Two vectors may stand before the first piece, and two after the last.
+    static constexpr index_t most_loose = 4 * Width;
 
     template <typename T>
     struct from_memory {
@@ -253,23 +254,9 @@ class row_team {
         float fill;
         detail::call_site site;
 
-        CK_TILE_DEVICE CK_TILE_FORCE_INLINE vector<T> operator()(const Later& at) const {
+        template <typename Piece>
+        CK_TILE_DEVICE CK_TILE_FORCE_INLINE auto operator()(const Piece& at) const {
             return at.load(row, fill, site);
-        }
-    };
-
-    template <typename Vector, typename Read>
-    struct kept_row {
-        row_team team;
-        Read read;
-        detail::kept_vectors<Vector> lds;
-
-        CK_TILE_DEVICE CK_TILE_FORCE_INLINE Vector operator()(const Later& at) const {
-            if (at.step < team.shape_.kept_steps) {
-                return lds.get(at.step);
-            }
-            const auto step = team.template stretch_from<1>(at.step);
-            return read(step)(step.held(0));
         }
     };
 
@@ -282,9 +269,6 @@ class row_team {
         } else {
             load_inner<false>(vectors, row, site);
         }
-        if constexpr (Form.is_stretch) {
-            prefetch_ahead(row);
-        }
         CK_TILE_UNROLL
         for (index_t step = 0; step < Steps; ++step) {
             if (!held(step).is_inner(row)) {
@@ -293,14 +277,13 @@ class row_team {
         }
     }
 
-    /// A stretch is read once, and leaves the L1 cache to what is read at each use.
     template <bool IsAligned, typename T, std::size_t Count>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void load_inner(vector<T> (&vectors)[Count], const T* row,
                                                         detail::call_site site) const {
         if constexpr (target::has_buffer_loads) {
             // AMD has no predicated load, and clang waits for each that has a branch of its own. So
             // they share one, and a piece that is not inner repeats one that is.
-            const Held spare = held(Aligned || held(0).is_inner(row) ? 0 : 1);
+            const Held spare = held(Form.fit != fit::masked || held(0).is_inner(row) ? 0 : 1);
             if (spare.is_inner(row)) {
                 CK_TILE_UNROLL
                 for (index_t step = 0; step < Steps; ++step) {
@@ -313,8 +296,7 @@ class row_team {
             CK_TILE_UNROLL
             for (index_t step = 0; step < Steps; ++step) {
                 if (held(step).is_inner(row)) {
-                    held(step).template load_inner<IsAligned, Form.is_stretch>(vectors[step], row,
-                                                                               site);
+                    held(step).template load_inner<IsAligned>(vectors[step], row, site);
                 }
             }
         }
@@ -352,34 +334,29 @@ class row_team {
             return piece<Later>(step);
         }
     }
-    /// Up to Count steps, which end before `end_step`.
-    template <index_t Count>
-    CK_TILE_DEVICE auto stretch_from(index_t step, index_t end_step = INT32_MAX) const {
-        constexpr detail::team_form form{.width = Width,
-                                         .held_steps = Count,
-                                         .has_more_steps = false,
-                                         .is_aligned = Aligned,
-                                         .is_stretch = true};
-        const index_t steps = Count == 1 ? 1 : min(end_step - step, Count);
-        detail::team_place place = place_;
-        place.origin += step * pitch();
-        place.first = step == 0 ? place_.first : 0;
-        place.length = end_ - step * pitch();
-        return row_team<form>({shape_.threads, 1, steps}, place);
+    /// Up to Count steps, from `step` on.
+    template <index_t Count = Steps>
+    CK_TILE_DEVICE auto part_from(index_t step) const {
+        if constexpr (kHoldsAll) {
+            return *this;
+        } else {
+            detail::team_place place = place_;
+            place.origin += step * pitch();
+            place.first = step == 0 ? place_.first : 0;
+            place.length = end_ - step * pitch();
+            return row_team<detail::team_form{Width, Count, false, Form.fit}>(
+                {shape_.threads, 1, min(shape_.steps - step, Count)}, place);
+        }
     }
-    /// A loop over stretches has few loads in flight, so each asks for the steps that lie some way
-    /// ahead. The threads take a sector each.
-    template <typename T>
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void prefetch_ahead(const T* row) const {
-        constexpr index_t sector = 32 / sizeof(T);
-        constexpr index_t count = integer_divide_ceil(Steps * Width, sector);
-        CK_TILE_UNROLL
-        for (index_t i = 0; i < count; ++i) {
-            const index_t at = stretch_steps * pitch() +
-                               (i * shape_.threads + place_.thread) * min(sector, Steps * Width);
-            if (at < static_cast<index_t>(place_.length)) {
-                prefetch_global(row + (Aligned ? static_cast<index_t>(place_.origin) + at
-                                               : place_.origin + at));
+    /// Calls f(part) for each of the thread's loose elements, which is that part's only piece.
+    template <typename F>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void for_each_loose([[maybe_unused]] const F& f) const {
+        if constexpr (has_loose) {
+            CK_TILE_NO_UNROLL
+            for (index_t i = place_.thread; i < place_.loose; i += shape_.threads) {
+                const long_index_t column = i < place_.head ? i : shape_.n - place_.loose + i;
+                f(row_team<detail::team_form{1, 1, false, fit::whole}>(
+                    {1, 1, 1}, {number(), 0, 0, true, column, 0, 1}));
             }
         }
     }

@@ -5,14 +5,20 @@
 
 namespace ck_tile::detail {
 
+/// How a team's pieces lie in its row.
+enum class piece_fit {
+    aligned, ///< Each is a whole, aligned vector in every matrix.
+    whole,   ///< Each lies wholly in the row. A few *loose* elements at its ends are pieces of one.
+    masked,  ///< Those at the row's ends may lie partly outside it.
+};
+
 /// What a row kernel is compiled for.
 struct team_form {
     index_t width;
     index_t held_steps;
-    bool has_more_steps;     ///< Whether a team may have steps past those.
-    bool is_aligned;         ///< Whether each row is whole, aligned vectors.
-    index_t kept_bytes = 0;  ///< Of LDS for each column.
-    bool is_stretch = false; ///< Whether the team is a few steps of another.
+    bool has_more_steps; ///< Whether a team may have steps past those.
+    piece_fit fit;
+    index_t kept_bytes = 0; ///< Of LDS for each column.
     /// Whether a team may have 2^31 columns. Each step then has an origin of its own.
     bool may_be_huge = false;
 };
@@ -30,7 +36,8 @@ struct team_shape {
     index_t threads = 1; ///< In one block.
     index_t blocks = 1;  ///< The cluster that shares a row.
     index_t steps = 0;
-    index_t kept_steps = 0; ///< The first so many have room in LDS.
+    index_t kept_steps = 0; ///< So many of those that are not held have room in LDS.
+    long_index_t n = 0;
     row_pass pass = row_pass::only;
     index_t partials = 0; ///< The workspace has so many results for each row, and then its total.
     std::byte* workspace = nullptr;
@@ -42,9 +49,10 @@ struct team_place {
     long_index_t row;
     index_t part, thread;
     bool exists;
-    long_index_t origin = 0; ///< The column of the first thread's first piece.
-    index_t first = 0;       ///< From there to the first element that is part of the row...
-    long_index_t length = 0; ///< ...and to the end of the row, or 0 if the team does not exist.
+    long_index_t origin = 0;     ///< The column of the first thread's first piece.
+    index_t first = 0;           ///< From there to the first element that is part of the row...
+    long_index_t length = 0;     ///< ...and to the end of the last piece, in a team that exists.
+    index_t head = 0, loose = 0; ///< The team's loose elements before the pieces, and in all.
 };
 
 } // namespace ck_tile::detail

@@ -18,14 +18,15 @@ inline constexpr index_t fewest_threads = 4;
 /// A part of a row that is cut has so many threads.
 inline constexpr index_t threads_of_part = 128;
 /// With fewer threads for each multiprocessor, rows get more of them, and fewer steps.
-inline constexpr index_t busy_threads = 512;
+inline constexpr index_t busy_threads = 256;
 /// From this length on, a misaligned row's pieces start at a multiple of two vectors, so that each
 /// warp writes whole sectors.
 inline constexpr index_t sector_columns = 1024;
 
-/// For rows that wait in LDS: the largest block, the steps that it aims for, and its LDS before a
-/// cluster shares the row.
-inline constexpr index_t keeping_threads = 512, keeping_steps = 8, keeping_bytes = 65536;
+/// The most steps of a row that waits in LDS, before a cluster shares it. A block then has 160 KiB.
+inline constexpr index_t keeping_steps = 20;
+/// A team of a warp or more asks the L2 cache for the row that lies so many bytes of input ahead.
+inline constexpr index_t ahead_bytes = 2 << 20;
 
 /// A kernel that only reduces gains from fewer threads that live longer. These are its block, the
 /// steps that it aims for, and the most before a cluster shares the row.
@@ -37,21 +38,21 @@ inline constexpr index_t steps_before_split = 32;
 inline constexpr index_t split_columns = 8192;
 /// The first launch aims for so many blocks in all, of at least so many steps.
 inline constexpr index_t split_blocks = 2048, split_steps = 8;
+/// The steps of the last launch.
+inline constexpr index_t finishing_steps = 8;
 
 } // namespace row_tuning
-
-/// The dynamic LDS that every chip grants without being asked: half of AMD's 64 KiB.
-inline constexpr index_t certain_lds_bytes = 32768;
 
 /// What the plan needs to know of a kernel, and of the device that it runs on.
 struct row_kernel_facts {
     index_t steps, width;
     index_t kept_bytes = 0; ///< Of LDS for each column.
     bool only_reduces = false;
-    bool is_shifted = false; ///< Whether a row may start within its first piece.
+    piece_fit fit = piece_fit::aligned;
+    bool is_shifted = false; ///< Whether the pieces may start at another column than 0.
     index_t units = 1;       ///< Multiprocessors.
     index_t cluster = 1;     ///< The most blocks of one.
-    std::size_t lds_bytes = certain_lds_bytes;
+    std::size_t lds_bytes = 0;
 };
 
 /// Thread t of part p takes the row's vectors (p * steps + s) * threads + t, for s below steps.
@@ -63,13 +64,14 @@ struct row_plan {
     index_t parts = 1, teams_of_block = 1;
     index_t shift_mask = 0; ///< A row starts up to so many columns into its first piece.
     index_t rows;
-    long_index_t n;
+    index_t ahead = 0;          ///< Rows, for the prefetch.
     long_index_t first_row = 0; ///< Rows past kMostRows take several launches.
 
     CK_TILE_HOST row_plan(const row_launch& launch, const row_kernel_facts& kernel)
         : m(static_cast<index_t>(max(launch.shape.m, 1))),
-          rows(static_cast<index_t>(launch.shape.rows())), n(launch.shape.n) {
+          rows(static_cast<index_t>(launch.shape.rows())) {
         using namespace row_tuning;
+        team.n = launch.shape.n;
         shift_mask = kernel.is_shifted ? kernel.width - 1 : 0;
         if (launch.may_cut) {
             const index_t aim = steps_to_aim_for(kernel, kernel.steps);
@@ -86,8 +88,13 @@ struct row_plan {
         argument_checker("launch_rows")
             .require(long_index_t{team.steps} * team.threads * kernel.width <= 1 << 30,
                      "without a workspace, a block's share of a row is limited to 2^30 elements");
-        if (team.pass == row_pass::only) {
-            fill_lds(kernel);
+        if (kernel.kept_bytes > 0 && team.pass == row_pass::only) {
+            // LDS has whole parts, unless it has all.
+            const auto room =
+                static_cast<index_t>(kernel.lds_bytes / (teams_of_block * team.threads *
+                                                         kernel.width * kernel.kept_bytes));
+            const index_t wanted = max(team.steps - kernel.steps, 0);
+            team.kept_steps = wanted <= room ? wanted : room / kernel.steps * kernel.steps;
         }
     }
 
@@ -104,9 +111,9 @@ struct row_plan {
     CK_TILE_HOST row_plan for_finish(const row_kernel_facts& kernel) const {
         row_plan plan = *this;
         plan.team.pass = row_pass::finish;
-        plan.deal(kernel, integer_divide_ceil(vectors(kernel), team.threads * kernel.steps));
+        plan.deal(kernel,
+                  integer_divide_ceil(vectors(kernel), team.threads * row_tuning::finishing_steps));
         plan.fastest = fast_divisor(rows);
-        plan.fill_lds(kernel);
         return plan;
     }
 
@@ -137,17 +144,32 @@ struct row_plan {
     /// Sets the columns, for a row that starts `lead` elements past a multiple of two vectors.
     template <team_form Form>
     CK_TILE_DEVICE void enter(team_place& place, index_t lead) const {
-        using Column = std::conditional_t<Form.is_aligned, index_t, long_index_t>;
-        const index_t shift = lead & shift_mask;
-        const Column origin = Column{place.part} * (team.steps * team.threads * Form.width) - shift;
+        constexpr index_t width = Form.width;
+        using Column = std::conditional_t<Form.fit == piece_fit::aligned, index_t, long_index_t>;
+        Column origin = Column{place.part} * (team.steps * team.threads * width);
+        auto end = static_cast<Column>(team.n);
+        if constexpr (Form.fit == piece_fit::masked) {
+            origin -= lead & shift_mask;
+            place.first = place.part == 0 ? lead & shift_mask : 0;
+        } else if constexpr (Form.fit == piece_fit::whole) {
+            // The last vector is left loose, as the margin that misaligned loads need.
+            place.head = -lead & shift_mask;
+            const Column body = max(team.n - place.head - width, 0) & -width;
+            const bool has_loose = place.exists && place.part == 0 && team.pass != row_pass::merge;
+            place.loose = has_loose ? static_cast<index_t>(team.n - body) : 0;
+            origin += place.head;
+            end = place.head + body;
+        }
         place.origin = origin;
-        place.first = place.part == 0 ? shift : 0;
-        place.length = place.exists ? max(static_cast<Column>(n) - origin, 0) : 0;
+        place.length = place.exists ? max(end - origin, 0) : 0;
     }
 
   private:
     CK_TILE_HOST long_index_t vectors(const row_kernel_facts& kernel) const {
-        return max(integer_divide_ceil(n + shift_mask, kernel.width), 1);
+        return max(kernel.fit == piece_fit::whole
+                       ? team.n / kernel.width - 1
+                       : integer_divide_ceil(team.n + shift_mask, kernel.width),
+                   1);
     }
 
     /// A small job gives each thread fewer steps, so that it has more threads.
@@ -159,41 +181,35 @@ struct row_plan {
     CK_TILE_HOST void deal_whole_rows(const row_kernel_facts& kernel, index_t least_threads) {
         using namespace row_tuning;
         const bool keeps = kernel.kept_bytes > 0;
-        const index_t most = kernel.only_reduces ? reducing_threads
-                             : keeps             ? keeping_threads
-                                                 : most_threads;
-        const index_t aim = kernel.only_reduces ? reducing_steps
-                            : keeps             ? keeping_steps
-                                                : kernel.steps;
+        const index_t most = kernel.only_reduces ? reducing_threads : most_threads;
         // The vectors that a block takes before a cluster shares them. It keeps more only if no
         // multiprocessor is idle. Clusters whose size is no power of two fill a chip badly.
         const index_t few = most * (kernel.only_reduces ? most_reducing_steps : kernel.steps);
-        const index_t many = keeps ? keeping_bytes / (kernel.width * kernel.kept_bytes) : few;
-        const auto share = [&] {
-            return rows <= kernel.units / (2 * team.blocks) ? min(few, many) : many;
-        };
+        const index_t many = keeps ? most * keeping_steps : few;
+        const auto share = [&] { return rows <= kernel.units / (2 * team.blocks) ? few : many; };
         while (2 * team.blocks <= kernel.cluster && vectors(kernel) > team.blocks * share()) {
             team.blocks *= 2;
         }
-        choose_threads(integer_divide_ceil(vectors(kernel), team.blocks),
-                       steps_to_aim_for(kernel, aim), least_threads, most);
+        // A part with few steps is a wait for little.
+        const long_index_t count = integer_divide_ceil(vectors(kernel), team.blocks);
+        const index_t aim =
+            keeps && few < count && count < many
+                ? integer_least_multiple(static_cast<index_t>(integer_divide_ceil(count, most)),
+                                         kernel.steps)
+                : steps_to_aim_for(kernel, kernel.only_reduces ? reducing_steps : kernel.steps);
+        choose_threads(count, aim, least_threads, most);
         deal(kernel, team.blocks);
     }
 
     CK_TILE_HOST void split(const row_kernel_facts& kernel, device_workspace workspace) {
         using namespace row_tuning;
         constexpr index_t count = team_shape::threads_of_split;
-        team = {.pass = row_pass::reduce, .workspace = static_cast<std::byte*>(workspace.data)};
+        team = {.n = team.n,
+                .pass = row_pass::reduce,
+                .workspace = static_cast<std::byte*>(workspace.data)};
         choose_threads(count, 1, 1, count);
         deal(kernel, min(long_index_t{split_blocks / rows}, vectors(kernel) / count / split_steps));
         team.partials = parts;
-    }
-
-    CK_TILE_HOST void fill_lds(const row_kernel_facts& kernel) {
-        const index_t step_bytes = teams_of_block * team.threads * kernel.width * kernel.kept_bytes;
-        team.kept_steps =
-            step_bytes == 0 ? 0
-                            : min(team.steps, static_cast<index_t>(kernel.lds_bytes / step_bytes));
     }
 
     /// A team is whole warps, or a power of two below one.
@@ -213,9 +229,11 @@ struct row_plan {
         const auto steps = [&] {
             return integer_divide_ceil(vectors(kernel), team.threads * count);
         };
-        // With one step, a wider shift could leave the first thread with no element.
-        if (const long_index_t before = steps();
-            kernel.is_shifted && n >= row_tuning::sector_columns && before > 1) {
+        // With one step of masked pieces, a wider shift could leave the first thread with no
+        // element.
+        if (const long_index_t before = steps(); kernel.is_shifted &&
+                                                 team.n >= row_tuning::sector_columns &&
+                                                 (before > 1 || kernel.fit == piece_fit::whole)) {
             const index_t narrow = std::exchange(shift_mask, 2 * kernel.width - 1);
             shift_mask = steps() == before ? shift_mask : narrow;
         }

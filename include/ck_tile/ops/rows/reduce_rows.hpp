@@ -48,11 +48,12 @@ struct ReduceRowsKernel {
     template <typename Row>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void operator()(const Row& row, const T* x) const {
         float state = reduction.identity();
-        row.for_each_stretch([&](const auto& stretch) CK_TILE_FORCE_INLINE {
-            const auto values = stretch.load(x);
-            stretch.for_each_held([&](const auto& at) CK_TILE_FORCE_INLINE {
-                state =
-                    reduction.merge(state, at.fold(reduction.identity(), values(at), reduction.op));
+        row.for_each_part([&](const auto& part) CK_TILE_FORCE_INLINE {
+            const auto values = part.load(x);
+            part.for_each([&](const auto& at) CK_TILE_FORCE_INLINE {
+                if (at.exists()) {
+                    reduction.take(state, values(at).floats());
+                }
             });
         });
         if (row.combine(state, reduction)) {

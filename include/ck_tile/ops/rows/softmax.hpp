@@ -53,46 +53,70 @@ struct softmax_op {
     }
 };
 
-/// The pieces that are held keep their powers, which are relative to the thread's own peak. So they
-/// take one exponential each, and the row one reduction.
 template <typename T>
 struct SoftmaxKernel {
-    static constexpr index_t kWidth = width_of<T>, kMinBlocks = 2;
-    static constexpr index_t kKeptBytes = sizeof(T);
+    static constexpr index_t kWidth = width_of<T>, kKeptBytes = sizeof(T), kMinBlocks = 2;
 
     template <typename Row>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void operator()(const Row& row, const T* x, T* y) const {
-        constexpr softmax_op op;
-        const auto values = row.keep(x);
-        float own_peak = numeric<float>::lowest();
-        row.for_each_held([&](const auto& at) CK_TILE_FORCE_INLINE {
-            own_peak = at.fold(own_peak, values(at), ReduceOp::FastMax{});
+        if constexpr (Row::kHoldsAll) {
+            with_held_powers(row, x, y);
+        } else {
+            in_two_passes(row, x, y);
+        }
+    }
+
+  private:
+    using State = softmax_op::State;
+
+    /// The powers are relative to the thread's own peak. So each element takes one exponential, and
+    /// the row one reduction.
+    template <typename Row>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void with_held_powers(const Row& row, const T* x,
+                                                                     T* y) {
+        const softmax_op op;
+        const auto values = row.load(x);
+        State state = op.identity();
+        row.for_each([&](const auto& at) CK_TILE_FORCE_INLINE {
+            state.peak = at.fold(state.peak, values(at), ReduceOp::FastMax{});
         });
+        const float own_peak = state.peak;
         const auto powers = row.hold([&](const auto& at) CK_TILE_FORCE_INLINE {
-            return map_elements([&](float value) { return op.exp_of(value - own_peak); },
+            return map_elements([&](float value) { return softmax_op::exp_of(value - own_peak); },
                                 values(at));
         });
-        softmax_op::State state{own_peak, 0};
-        row.for_each([&]<typename Piece>(const Piece& at) CK_TILE_FORCE_INLINE {
-            if constexpr (Piece::kIsHeld) {
-                state.sum = at.fold(state.sum, powers(at), ReduceOp::Add{});
-            } else if (at.exists() && !row.is_combined()) {
-                op.take(state, at.padded(values(at), -numeric<float>::infinity()));
-            }
+        row.for_each([&](const auto& at) CK_TILE_FORCE_INLINE {
+            state.sum = at.fold(state.sum, powers(at), ReduceOp::Add{});
         });
+        row.combine(state, op);
+        const float factor = op.apply(op.finish(state, 0, false), own_peak, 0, 0);
+        row.for_each([&](const auto& at) CK_TILE_FORCE_INLINE {
+            at.store(y, map_elements([&](float power) { return power * factor; }, powers(at)));
+        });
+    }
+
+    template <typename Row>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void in_two_passes(const Row& row, const T* x,
+                                                                  T* y) {
+        const softmax_op op;
+        State state = op.identity();
+        auto kept = row.keep([&](const auto& part) CK_TILE_FORCE_INLINE { return part.load(x); },
+                             [&](const auto& part, const auto& values) CK_TILE_FORCE_INLINE {
+                                 part.for_each([&](const auto& at) CK_TILE_FORCE_INLINE {
+                                     if (at.exists()) {
+                                         op.take(state, values(at).floats());
+                                     }
+                                 });
+                             });
         if (!row.combine(state, op)) {
             return;
         }
-
-        const softmax_op::State total = op.finish(state, 0, false);
-        const float factor = op.apply(total, own_peak, 0, 0);
-        row.for_each([&]<typename Piece>(const Piece& at) CK_TILE_FORCE_INLINE {
-            if constexpr (Piece::kIsHeld) {
-                at.store(y, map_elements([&](float power) { return power * factor; }, powers(at)));
-            } else {
+        const State total = op.finish(state, 0, false);
+        kept.for_each_part([&](const auto& part, const auto& values) CK_TILE_FORCE_INLINE {
+            part.for_each([&](const auto& at) CK_TILE_FORCE_INLINE {
                 at.store(y, map_elements([&](float value) { return op.apply(total, value, 0, 0); },
                                          values(at)));
-            }
+            });
         });
     }
 };

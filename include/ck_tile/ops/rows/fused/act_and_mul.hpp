@@ -15,7 +15,7 @@ namespace rows_impl {
 template <typename T, typename Q>
 struct ActAndMulKernel {
     static constexpr index_t kWidth = quantizes<Q> ? row_vector_size : width_of<T>;
-    static constexpr index_t kSteps = 4 * width_of<T> / kWidth;
+    static constexpr index_t kSteps = 4 * width_of<T> / kWidth, kMinBlocks = quantizes<Q> ? 1 : 2;
     gated_activation kind;
     quantizer how;
 

@@ -86,13 +86,11 @@ struct NormBackwardKernel {
 template <typename T>
 struct SoftmaxBackwardKernel {
     static constexpr index_t kWidth = width_of<T>;
-    static constexpr index_t kKeptBytes = 2 * sizeof(T);
 
     template <typename Row>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void operator()(const Row& row, const T* y, const T* dy,
                                                         T* dx) const {
-        const auto results = row.keep(y);
-        const auto gradients = row.template keep<sizeof(T)>(dy);
+        const auto results = row.load(y), gradients = row.load(dy);
         const auto products = [&](const auto& at) CK_TILE_FORCE_INLINE {
             return map_elements(multiplies<float>{}, results(at), gradients(at));
         };

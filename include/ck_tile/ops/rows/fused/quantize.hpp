@@ -6,15 +6,13 @@
 namespace ck_tile {
 namespace rows_impl {
 
-template <typename T>
 struct QuantizeKernel {
-    static constexpr index_t kKeptBytes = sizeof(T);
     quantizer how;
 
-    template <typename Row, typename Q>
+    template <typename Row, typename T, typename Q>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void operator()(const Row& row, const T* x,
                                                         Q* codes) const {
-        store_quantized(row, how, codes, row.keep(x), nothing_else{});
+        store_quantized(row, how, codes, row.load(x), nothing_else{});
     }
 };
 
@@ -29,8 +27,7 @@ CK_TILE_HOST void quantize(row_matrix<const T> x, const quantized_rows<Q>& y, ro
     constexpr argument_checker check("quantize");
     const rows_impl::checked_codes<Q> out(check, shape, y);
     check.tensors({reads("x", shape.tensor(x)), out.smoothing(), out.codes(), out.scales()});
-    launch_rows(stream, out.launch(true), rows_impl::QuantizeKernel<T>{out.for_kernel()}, x,
-                y.codes);
+    launch_rows(stream, out.launch(true), rows_impl::QuantizeKernel{out.for_kernel()}, x, y.codes);
 }
 
 } // namespace ck_tile

@@ -11,7 +11,7 @@ template <bool Centred, typename T, typename W, typename Q>
 struct NormKernel {
     static constexpr index_t kWidth = quantizes<Q> ? row_vector_size : width_of<T>;
     static constexpr index_t kSteps = 4 * width_of<T> / kWidth, kMinBlocks = 2;
-    static constexpr index_t kKeptBytes = sizeof(T);
+    static constexpr index_t kKeptBytes = quantizes<Q> ? 0 : sizeof(T);
     norm_statistics<Centred> statistics;
     quantizer how;
 
@@ -19,7 +19,7 @@ struct NormKernel {
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void
     operator()(const Row& row, const T* x, const T* residual, const W* gamma, const W* beta, T* y,
                T* sum, Code* codes) const {
-        const auto inputs = row.keep([&](const auto& part) CK_TILE_FORCE_INLINE {
+        const auto read = [&](const auto& part) CK_TILE_FORCE_INLINE {
             auto values = part.load(x);
             if (residual != nullptr) {
                 const auto more = part.load(residual);
@@ -28,20 +28,25 @@ struct NormKernel {
                 });
             }
             return values;
-        });
-        const auto weights = row.load(gamma, 1);
-
+        };
+        auto early_weights = columns<Row::kHoldsAll>(row, Row::kHoldsAll ? nullptr : gamma, 1);
         auto moments = statistics.identity();
-        if (!row.is_combined()) {
-            row.for_each([&](const auto& at) CK_TILE_FORCE_INLINE {
-                if (at.exists()) {
-                    const auto values = inputs(at).floats();
-                    moments = at.step > 0 && at.step % kSteps == 0 ? moments.settled() : moments;
-                    moments.start(values[0]);
-                    moments.take(at.padded(values, moments.pivot), at.size());
+        auto inputs =
+            row.keep(read, [&](const auto& part, const auto& values) CK_TILE_FORCE_INLINE {
+                if constexpr (Row::kHoldsAll) {
+                    // A short row's weights are on their way while it is reduced.
+                    early_weights = row.load(gamma, 1);
+                } else {
+                    moments = moments.settled();
                 }
+                part.for_each([&](const auto& at) CK_TILE_FORCE_INLINE {
+                    if (at.exists()) {
+                        const auto floats = values(at).floats();
+                        moments.start(floats[0]);
+                        moments.take(at.padded(floats, moments.pivot), at.size());
+                    }
+                });
             });
-        }
         if (!row.combine(moments, statistics)) {
             return;
         }
@@ -51,11 +56,25 @@ struct NormKernel {
             return redo(row.template unheld<(quantizes<Q> ? kWidth : 1)>(), x, residual, gamma,
                         beta, to);
         }
+
         const auto scaled = statistics.finish(moments, row.number(), row.leads());
-        const auto offsets = [&](const auto& at) CK_TILE_FORCE_INLINE { return at.load(beta); };
-        store(row, to, inputs, [&](const auto& at) CK_TILE_FORCE_INLINE {
-            return weighted(map_elements(scaled, inputs(at)), weights(at), offsets(at));
-        });
+        const auto finish_part = [&](const auto& part, const auto& values,
+                                     const auto& weights) CK_TILE_FORCE_INLINE {
+            const auto offsets = columns < target::has_buffer_loads &&
+                                 !quantizes < Q >> (part, Centred ? beta : nullptr, 0);
+            store(part, to, values, [&](const auto& at) CK_TILE_FORCE_INLINE {
+                return weighted(map_elements(scaled, values(at)), weights(at), offsets(at));
+            });
+        };
+        if constexpr (quantizes<Q> || Row::kHoldsAll) {
+            finish_part(row, inputs, early_weights);
+        } else {
+            inputs.for_each_part([&](const auto& part, const auto& values) CK_TILE_FORCE_INLINE {
+                finish_part(part, values,
+                            columns < target::has_buffer_loads ||
+                                Row::kIsAligned > (part, gamma, 1));
+            });
+        }
     }
 
   private:
@@ -64,6 +83,18 @@ struct NormKernel {
         T *y, *sum;
         Code* codes;
     };
+
+    /// Gamma or beta. They are loaded Together where there are registers for that, and else at each
+    /// use.
+    template <bool Together, typename Row>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static auto columns(const Row& row, const W* data,
+                                                            float fill) {
+        if constexpr (Together) {
+            return row.load(data, fill);
+        } else {
+            return [=](const auto& at) CK_TILE_FORCE_INLINE { return at.load(data, fill); };
+        }
+    }
 
     template <typename Vector>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE static Vector rounded_sum(const Vector& a,
