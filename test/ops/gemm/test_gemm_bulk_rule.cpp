@@ -26,7 +26,7 @@ long_index_t blocks_of(const tiling& plan, index_t m, index_t n) {
 }
 
 TEST(BulkRule, ALargeProblemTakesTheLargestTileInPairs) {
-    const tiling plan = plan_bulk(8192, 8192, 8192);
+    const tiling plan = plan_bulk(4096, 14336, 4096);
     EXPECT_EQ(std::tuple(plan.rows, plan.columns, plan.splits), std::tuple(128, 256, 1));
     EXPECT_NE(plan.pairing, tile_pairing::none);
 }

@@ -144,7 +144,7 @@ class tile_sink {
                 detail::arch::wait_for_stored_boxes<1>();
             }
             sync_warp(site);
-            put(box, values, site);
+            put<is_bounded<Origin>>(box, values, site);
             detail::arch::show_lds_to_engines();
             sync_warp(site);
             if (by_lanes) {
@@ -208,11 +208,13 @@ class tile_sink {
             sequence<>, tuple<sequence<2, 8>, sequence<Columns / 8, 4, 2>>, tuple<sequence<1, 2>>,
             tuple<sequence<1, 1>>, sequence<2, 1, 2>, sequence<0, 0, 2>>>>;
 
-    /// stmatrix takes 16 columns of 16-bit elements at a time.
-    template <typename Box>
+    /// stmatrix takes 16 columns of 16-bit elements at a time. ptxas keeps its addresses in
+    /// registers through the main loop, which a GEMM's bounded stores can afford, and attention
+    /// cannot.
+    template <bool MayUseMatrices, typename Box>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void put(Box& box, const Part<box_width>& values,
                                                         detail::call_site site) {
-        if constexpr (sizeof(T) == 2) {
+        if constexpr (MayUseMatrices && sizeof(T) == 2) {
             const auto words = bit_cast<array<detail::dwords<4>, 4>>(values.thread_buf_);
             const index_t lane = get_lane_id();
             const index_t first = Box::Operand::offset(lane % 16, lane / 16 * 8);

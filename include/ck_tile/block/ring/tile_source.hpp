@@ -72,8 +72,10 @@ class tile_source {
         }
         if constexpr (has_map) {
             const bool skips_rows = beyond == rows_beyond::unspecified;
-            const index_t used = use.rows > 0 ? use.rows : Tile::kRows;
-            const index_t lines = transposed_ ? box<true>::lines : lines_of_boxes(used);
+            const index_t used = has_run_time_boxes && use.rows > 0 ? use.rows : Tile::kRows;
+            const index_t lines = transposed_          ? box<true>::lines
+                                  : has_run_time_boxes ? lines_of_boxes(used)
+                                                       : box<false>::lines;
             const index_t bytes = transposed_ ? box<true>::width : box<false>::width;
             const index_t fetched =
                 skips_rows && !transposed_ ? clamp(matrix.lines, 1, lines) : lines;
@@ -170,14 +172,16 @@ class tile_source {
         const bool turned = sizeof(T) == 2 && is_transposed();
         const auto start_of = [&]<typename Box>(Box) CK_TILE_FORCE_INLINE {
             constexpr index_t width = Box::width / sizeof(T);
-            const index_t line = (Box::down == Box::count ? i : i % Box::down) * tma_.box_lines;
+            const index_t line = (Box::down == Box::count ? i : i % Box::down) *
+                                 (has_run_time_boxes ? tma_.box_lines : Box::lines);
             const index_t along = Box::down == Box::count ? 0 : i / Box::down * width;
             return multi_index<3>{line, along, along * Box::all_lines + line * width};
         };
         const multi_index<3> start = turned ? start_of(box<true>{}) : start_of(box<false>{});
         const index_t down = turned ? start[1] : start[0], across = turned ? start[0] : start[1];
         const index_t rows_left = tma_.rows - max(at.row, 0) - down;
-        if (down >= tma_.used_rows || rows_left <= 0) {
+        if (has_run_time_boxes ? down >= tma_.used_rows || rows_left <= 0
+                               : at.row + down >= tma_.rows) {
             return 0;
         }
         const bool is_edge = has_edge_map && rows_left == tma_.edge_lines && at.row >= 0;
@@ -193,6 +197,8 @@ class tile_source {
 
   private:
     static constexpr bool has_map = detail::may_have_tma && kSuitsTma;
+    /// They cost the producers time, so a ragged source always copies whole tiles.
+    static constexpr bool has_run_time_boxes = Access != tile_access::ragged;
     /// TMA takes longer over a line outside the matrix than over one inside. So the box that ends
     /// with the matrix may have a map of its own, with fewer lines.
     static constexpr bool has_edge_map = has_map && Access == tile_access::tma_only;

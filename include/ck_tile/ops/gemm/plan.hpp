@@ -72,6 +72,7 @@ struct tile_kind {
     double step_time;        ///< For which one block's step keeps its multiprocessor busy.
     double step_latency;     ///< The least that a step takes, which resident blocks spend together.
     tuning::overheads costs;
+    index_t least_steps_of_split = tuning::least_steps_of_split;
 };
 
 /// On AMD, a step is its products at the matrix cores' peak plus its loads at the cache's. A small
@@ -104,13 +105,16 @@ CK_TILE_HOST tile_kind register_kind(index_t side, index_t element_bytes,
 template <typename Pipeline>
 CK_TILE_HOST tile_kind int4_kind(const gemm_device& device) {
     tile_kind kind = register_kind(128, 2, device);
+    kind.rows = Pipeline::kM;
+    kind.step_time *= 2;
     if constexpr (target::has_mma && Pipeline::kCopies == ring_copies::best) {
         kind.resident = Pipeline::kTmaBlocks;
         kind.step_time = tuning::int4_step_time;
         kind.step_latency = tuning::int4_step_latency;
+        kind.least_steps_of_split = tuning::least_steps_of_int4_split;
+        kind.costs.launch_time = tuning::int4_launch_time;
     }
-    kind.rows = Pipeline::kM;
-    kind.step_time *= 2 * max(1.0 * kind.rows, tuning::rows_of_conversion) / 128;
+    kind.step_time *= max(1.0 * kind.rows, tuning::rows_of_conversion) / 128;
     return kind;
 }
 
@@ -163,7 +167,7 @@ CK_TILE_HOST tiling plan_tiles(const gemm_job<T>& job, index_t asked, const tile
         return with(allowed_splits(job, asked, workspace));
     }
     const index_t splits = min(static_cast<index_t>(kind.units * kind.resident / tiles),
-                               job.steps() / tuning::least_steps_of_split);
+                               job.steps() / kind.least_steps_of_split);
     const bool may_split = splits > 1 && has_room_for_splits(job, splits, workspace);
     return may_split && with(splits).time < with(1).time ? with(splits) : with(1);
 }

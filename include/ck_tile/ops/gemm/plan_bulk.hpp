@@ -60,6 +60,8 @@ class bulk_rule {
     }
 
   private:
+    static constexpr tuning::bulk_times times{};
+
     CK_TILE_HOST static void keep_faster(tiling& found, const tiling& other) {
         found = found.rows == 0 || other.time < found.time ? other : found;
     }
@@ -126,41 +128,53 @@ class bulk_rule {
         return job_.batch * integer_divide_ceil(long_index_t{job_.m}, rows);
     }
 
-    /// In microseconds. tuning::bulk_times explains the terms.
+    /// In microseconds.
     CK_TILE_HOST double estimate(const tiling& plan, index_t product) const {
-        constexpr tuning::bulk_times t;
-        const bool shares_a = plan.pairing == tile_pairing::shares_a;
-        const bool shares_b = plan.pairing == tile_pairing::shares_b;
-        const auto tiles = [](long_index_t length, index_t tile, bool in_pairs) {
-            return integer_least_multiple(integer_divide_ceil(length, tile), in_pairs ? 2 : 1);
+        const auto tiles = [&](long_index_t length, index_t tile, tile_pairing along) {
+            return integer_least_multiple(integer_divide_ceil(length, tile),
+                                          plan.pairing == along ? 2 : 1);
         };
-        const double blocks = 1.0 * job_.batch * plan.splits * tiles(job_.m, plan.rows, shares_b) *
-                              tiles(job_.n, plan.columns, shares_a);
-        const double waves = std::ceil(blocks / units_), busy = min(blocks / units_, 1.0);
-        const bool overlaps = plan.rows == 64 && waves > 1;
-        const index_t rows = min(plan.rows, job_.m);
-
-        const double products = kernel_.product_time * (t.product + t.product_when_busy * busy) *
-                                product / 256 * (rows <= 64 ? 0.5 : 1);
-        const auto lines = [&](index_t count, const global_matrix<const T>& x, bool is_shared) {
-            return count * (is_shared ? t.shared_line : 1) * (straddles(x) ? t.straddling_line : 1);
-        };
-        const double loads =
-            (lines(rows, job_.a, shares_a) + lines(plan.columns, job_.b, shares_b)) *
-            (t.line + t.line_when_busy * busy);
-        const double step = soft_max(products, loads, overlaps ? 0 : t.least_step);
-        const double epilogue = t.epilogue + (plan.columns % 64 != 0 ? t.partial_box : 0) +
-                                t.element * rows * plan.columns * (plan.splits > 1 ? 0.5 : 1);
-        const double tile =
-            integer_divide_ceil(job_.steps(), plan.splits) * step + epilogue * (overlaps ? 0.5 : 1);
-
+        const double blocks = 1.0 * job_.batch * plan.splits *
+                              tiles(job_.m, plan.rows, tile_pairing::shares_b) *
+                              tiles(job_.n, plan.columns, tile_pairing::shares_a);
+        const double waves = std::ceil(blocks / units_);
         const double elements = 1.0 * job_.batch * job_.m * job_.n;
         const double bytes =
-            1.0 * job_.batch * (1.0 * job_.m + job_.n) * job_.k * sizeof(T) + 2 * elements;
-        return t.launch + (shares_a || shares_b ? t.pair : 0) +
-               soft_max(waves * tile, bytes / t.bytes_per_time) +
-               (plan.splits > 1 ? t.sum_launch + plan.splits * (t.split + t.partial_sum * elements)
-                                : 0);
+            job_.batch * (1.0 * job_.m + job_.n) * job_.k * sizeof(T) + 2 * elements;
+        return times.launch + (plan.pairing != tile_pairing::none ? times.pair : 0) +
+               (plan.rows > 64 ? times.large_block : 0) +
+               soft_max(waves * time_of_tile(plan, product, blocks), bytes / times.bytes_per_time) +
+               (plan.splits > 1
+                    ? times.sum_launch + plan.splits * (times.split + times.partial_sum * elements)
+                    : 0);
+    }
+
+    CK_TILE_HOST double time_of_tile(const tiling& plan, index_t product, double blocks) const {
+        const double busy = min(blocks / units_, 1.0);
+        const bool overlaps = plan.rows == 64 && blocks > units_;
+        const bool shares_a = plan.pairing == tile_pairing::shares_a;
+        const index_t rows = min(plan.rows, job_.m);
+
+        const double products = kernel_.product_time *
+                                (times.product + times.product_when_busy * busy) * product / 256 *
+                                (rows <= 64 ? times.half_rows : 1);
+        const auto lines = [](index_t count, const global_matrix<const T>& x, bool is_shared) {
+            return count * (is_shared ? times.shared_line : 1) *
+                   (straddles(x) ? times.straddling_line : 1);
+        };
+        const double of_b =
+            lines(min(plan.columns, job_.n), job_.b, plan.pairing == tile_pairing::shares_b);
+        const bool contends = job_.m <= plan.rows && !shares_a && straddles(job_.a);
+        const double loads =
+            (lines(rows, job_.a, shares_a) + of_b) * (times.line + times.line_when_busy * busy) +
+            (contends ? rows * busy * times.contended_line : 0);
+        const double step = soft_max(products, loads, overlaps ? 0 : times.least_step);
+
+        const double epilogue =
+            times.epilogue + (plan.columns % 64 != 0 ? times.partial_box : 0) +
+            times.element * rows * plan.columns * (plan.splits > 1 ? times.of_split : 1);
+        return integer_divide_ceil(job_.steps(), plan.splits) * step +
+               epilogue * (overlaps ? times.overlapped : 1);
     }
 
     /// Times that overlap, but not perfectly where they are alike.

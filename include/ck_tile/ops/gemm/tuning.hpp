@@ -105,9 +105,14 @@ using narrower_products =
 inline constexpr index_t fewest_int4_rows = get_warp_size() / 2;
 /// The most. AMD's LDS holds two blocks of 64 rows, and one converts while the other multiplies.
 inline constexpr index_t most_int4_rows = target::has_mma ? 128 : 64;
-/// Converting a step's weights is taken to last as long as multiplying them by so many rows. That
-/// comes from counting Hopper's instructions, and has not been timed.
+/// Converting a step's weights lasts as long as multiplying them by so many rows.
 inline constexpr double rows_of_conversion = 48;
+/// With TMA, in NVIDIA's unit: a step of 128 rows, and the least that one takes in a block alone.
+inline constexpr double int4_step_time = 1.1, int4_step_latency = 0.6;
+/// The launch that adds up its splits overlaps it.
+inline constexpr double int4_launch_time = 2;
+/// Its splits may be short, since a few rows have few sums to add up.
+inline constexpr index_t least_steps_of_int4_split = 2;
 
 /// Without TMA, a tile is finished in so many parts. A whole one of 256 x 256 leaves too few
 /// registers for an epilogue that loads, and takes as long to compile as the main loop.
@@ -131,21 +136,28 @@ inline constexpr overheads nvidia{4, 2.5, 0.12 / (128 * 256), 2e6};
 /// Below this m, n or k, an operand is not used often enough to repay a copy of it.
 inline constexpr index_t least_size_to_repack = 256;
 
-/// Of the dense tile of 128 x 128, by TMA, and the least that one with int4 weights takes.
-inline constexpr double int4_step_time = 0.55, int4_step_latency = 0.6;
-
-/// The bulk rule's times, in microseconds. They are a least-squares fit to an H100.
+/// The bulk rule's times, in microseconds. They are a least-squares fit to some 10,000 timings of
+/// random shapes and tilings on an H200, whose multiprocessors are an H100's. The choices hardly
+/// depend on the memory's rate, which is between the two cards'.
 struct bulk_times {
-    double launch = 1.8, pair = 0.62;
-    double product = 0.46, product_when_busy = 0.115;
-    double line = 0.0003, line_when_busy = 0.001, shared_line = 0.59, straddling_line = 1.75;
-    double least_step = 0.185;
-    double epilogue = 0.12, element = 2.04 / 32768, partial_box = 0.24;
-    double bytes_per_time = 2.7e6;
-    double sum_launch = 1.35, split = 0.125, partial_sum = 1.6e-6;
+    /// A launch, and what a pair adds, or a block that leaves the next kernel no room to start.
+    double launch = 1.6, pair = 0.28, large_block = 0.19;
+    /// A step's products for 256 columns, what a busy device adds, and the share for 64 rows.
+    double product = 0.545, product_when_busy = 0.054, half_rows = 0.81;
+    /// To load a step's 128 bytes of one line, and what a busy device adds. The factors are for a
+    /// line that a pair shares, and for one that straddles two of the cache's.
+    double line = 0.00028, line_when_busy = 0.0005, shared_line = 0.58, straddling_line = 2.15;
+    double contended_line = 0.0007; ///< More for a straddling line that every block loads.
+    double least_step = 0.194;      ///< For a block that has no other beside it.
+    /// An epilogue, each of its elements, and a last box that TMA cannot store. The factors are for
+    /// the elements of a split, and for a block whose neighbour goes on multiplying.
+    double epilogue = 0.2, element = 4.1e-5, partial_box = 0.24, of_split = 0.25, overlapped = 0.48;
+    double bytes_per_time = 3e6;
+    /// Adding up splits: the launch, each split, and each of its sums.
+    double sum_launch = 1.13, split = 0.137, partial_sum = 1.5e-6;
 };
-/// A step of 8-bit floats, which ends by adding its product to the sums, and one with block scales.
-inline constexpr double promoted_product_time = 1.24, block_scaled_product_time = 1.45;
+/// The products of 8-bit floats, which are then added to the sums, and those with block scales.
+inline constexpr double promoted_product_time = 1.3, block_scaled_product_time = 1.5;
 
 // Nothing was measured on AMD. Its times are in microseconds, and come from published peaks.
 
