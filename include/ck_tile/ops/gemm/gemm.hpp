@@ -204,13 +204,15 @@ class gemm_call {
     }
 
     CK_TILE_HOST bulk_rule<T> rule_of_bulk() const {
-        constexpr bulk_kernel kernel{.least_columns = widths.least,
-                                     .column_unit = may_narrow<Bulk<128>, Form> ? column_unit : 0,
-                                     .has_pairs = !Form::has_groups,
-                                     .product_time =
-                                         Form::has_block_scales ? tuning::block_scaled_product_time
-                                         : chains_products<T>   ? 1
-                                                                : tuning::promoted_product_time};
+        constexpr bulk_kernel kernel{
+            .least_columns = widths.least,
+            .column_unit = may_narrow<Bulk<128>, Form> ? column_unit : 0,
+            .has_pairs = !Form::has_groups,
+            .product_time = Form::has_block_scales ? tuning::block_scaled_product_time
+                            : chains_products<T>   ? 1
+                                                   : tuning::promoted_product_time,
+            .wait_time =
+                chains_products<T> && !Form::has_block_scales ? 0 : tuning::wait_for_product};
         return {planned(whole_.job), asked_splits(), multiprocessor_count(), kernel, workspace_};
     }
 

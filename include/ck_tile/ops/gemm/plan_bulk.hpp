@@ -15,6 +15,7 @@ struct bulk_kernel {
     index_t column_unit = 8;
     bool has_pairs = true;
     double product_time = 1; ///< Of a step, relative to one of 16-bit elements.
+    double wait_time = 0;    ///< For each product that is added to the sums.
 };
 
 /// Whether a step's 128 bytes of a line lie in two of the cache's lines.
@@ -156,8 +157,9 @@ class bulk_rule {
         const index_t rows = min(plan.rows, job_.m);
 
         const double products = kernel_.product_time *
-                                (times.product + times.product_when_busy * busy) * product / 256 *
-                                (rows <= 64 ? times.half_rows : 1);
+                                    (times.product + times.product_when_busy * busy) * product /
+                                    256 * (rows <= 64 ? times.half_rows : 1) +
+                                kernel_.wait_time * (product > 128 ? 2 : 1);
         const auto lines = [](index_t count, const global_matrix<const T>& x, bool is_shared) {
             return count * (is_shared ? times.shared_line : 1) *
                    (straddles(x) ? times.straddling_line : 1);

@@ -157,7 +157,9 @@ struct bulk_times {
     double sum_launch = 1.13, split = 0.137, partial_sum = 1.5e-6;
 };
 /// The products of 8-bit floats, which are then added to the sums, and those with block scales.
-inline constexpr double promoted_product_time = 1.3, block_scaled_product_time = 1.5;
+inline constexpr double promoted_product_time = 1.18, block_scaled_product_time = 1.41;
+/// Either is waited for once in each 128 columns, for so long.
+inline constexpr double wait_for_product = 0.035;
 
 // Nothing was measured on AMD. Its times are in microseconds, and come from published peaks.
 

@@ -57,11 +57,13 @@ struct NormKernel {
                         beta, to);
         }
 
+        // A thread has twice the registers on AMD, where it waits for each load that stands alone.
+        constexpr bool loads_gamma_together = target::has_buffer_loads || Row::kIsAligned;
+        constexpr bool loads_beta_together = target::has_buffer_loads && !quantizes<Q>;
         const auto scaled = statistics.finish(moments, row.number(), row.leads());
         const auto finish_part = [&](const auto& part, const auto& values,
                                      const auto& weights) CK_TILE_FORCE_INLINE {
-            const auto offsets = columns < target::has_buffer_loads &&
-                                 !quantizes < Q >> (part, Centred ? beta : nullptr, 0);
+            const auto offsets = columns<loads_beta_together>(part, Centred ? beta : nullptr, 0);
             store(part, to, values, [&](const auto& at) CK_TILE_FORCE_INLINE {
                 return weighted(map_elements(scaled, values(at)), weights(at), offsets(at));
             });
@@ -70,9 +72,7 @@ struct NormKernel {
             finish_part(row, inputs, early_weights);
         } else {
             inputs.for_each_part([&](const auto& part, const auto& values) CK_TILE_FORCE_INLINE {
-                finish_part(part, values,
-                            columns < target::has_buffer_loads ||
-                                Row::kIsAligned > (part, gamma, 1));
+                finish_part(part, values, columns<loads_gamma_together>(part, gamma, 1));
             });
         }
     }
