@@ -7,6 +7,7 @@
 //   kWidth        The elements of a vector: 8, the default, or 4, which suits floats.
 //   kMinBlocks    The blocks of 512 threads that must fit on a multiprocessor. The default is 1.
 //   kKeptBytes    If it passes over the row by `keep`, the bytes of an element that it keeps.
+//   kPrefetches   True to have later rows brought into the L2 cache. It pays with few instructions.
 //   kOnlyReduces  True if it reads each row once, by for_each_part, and writes none.
 #pragma once
 
@@ -36,6 +37,12 @@ struct row_kernel_traits {
             found.only_reduces = Kernel::kOnlyReduces;
         }
         return found;
+    }
+    CK_TILE_HOST_DEVICE static constexpr bool prefetches() {
+        if constexpr (requires { Kernel::kPrefetches; }) {
+            return Kernel::kPrefetches;
+        }
+        return false;
     }
     static_assert(facts().steps >= 1 && (facts().width == 4 || facts().width == 8),
                   "a row kernel's kSteps is at least 1, and its kWidth 4 or 8");
@@ -84,7 +91,8 @@ struct row_entry : row_kernel_traits<Kernel> {
         plan.enter<Form>(place, Form.fit == piece_fit::aligned
                                     ? 0
                                     : leading_address(matrices.start_of(at)...) % (2 * Form.width));
-        if (!Form.has_more_steps && plan.ahead > 0 && place.row + plan.ahead < plan.rows) {
+        if (row_entry::prefetches() && !Form.has_more_steps && plan.ahead > 0 &&
+            place.row + plan.ahead < plan.rows) {
             const row_index later = plan.index_of(place.row + plan.ahead);
             (prefetch_row(row_team<Form>(plan.team, place), matrices, later), ...);
         }
@@ -120,6 +128,7 @@ CK_TILE_HOST void with_form(const row_launch& rows, const Launch& launch,
         n <= row_shape::kMostColumns) {
         if constexpr (!kernel.only_reduces) {
             if (rows.may_cut || n <= row_tuning::most_threads * steps * width) {
+                facts.kept_bytes = 0;
                 return launch(
                     form_constant<team_form{width, steps, false, piece_fit::aligned, kept}>{},
                     facts);
@@ -155,7 +164,8 @@ CK_TILE_HOST void ask_device(row_kernel_facts& facts, const row_launch& launch) 
     const long_index_t columns = launch.shape.n + (facts.is_shifted ? facts.width : 0);
     const index_t held =
         facts.only_reduces ? reducing_threads * most_reducing_steps : most_threads * facts.steps;
-    if (!launch.may_cut && columns > held * facts.width) {
+    if (!launch.may_cut &&
+        (columns > held * facts.width || columns * facts.kept_bytes > certain_lds_bytes)) {
         facts.lds_bytes = facts.kept_bytes > 0
                               ? available_dynamic_lds<Entry, Kernel, row_plan, Matrices...>(
                                     target::dynamic_lds_budget)
@@ -179,7 +189,8 @@ CK_TILE_HOST const char* launch_in_form(hipStream_t stream, const row_launch& la
     row_plan plan(launch, facts);
     plan.first_row = first_row;
     if (const long_index_t bytes = launch.shape.n * (0 + ... + bytes_read(matrices));
-        !launch.may_cut && plan.team.threads >= get_warp_size() && bytes > 0) {
+        row_kernel_traits<Kernel>::prefetches() && !launch.may_cut &&
+        plan.team.threads >= get_warp_size() && bytes > 0) {
         plan.ahead = static_cast<index_t>(row_tuning::ahead_bytes / bytes);
     }
     start(plan);

@@ -12,6 +12,7 @@ template <typename Team, team_form Form, typename Read>
 class kept_row {
     static constexpr index_t steps = Form.held_steps;
     using Values = decltype(std::declval<Read>()(std::declval<Team>().part_from(0)));
+    using Loose = decltype(std::declval<Read>()(std::declval<Team>().loose_part(0)));
     using Vector = remove_cvref_t<decltype(Values::vectors[0])>;
     static_assert(Form.kept_bytes == 0 || sizeof(Vector) / Form.width <= Form.kept_bytes,
                   "the kernel's kKeptBytes must cover an element of what it keeps");
@@ -22,6 +23,9 @@ class kept_row {
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE kept_row(const Team& team, const Read& read,
                                                  const First& first, call_site site)
         : team_(team), read_(read), site_(site) {
+        if constexpr (Team::has_loose) {
+            loose_ = read(team.loose_part(team.place_.thread));
+        }
         // Where the row's result comes from a workspace, there is no first pass.
         const bool passes = !team.is_in(row_pass::finish);
         CK_TILE_NO_UNROLL
@@ -29,11 +33,6 @@ class kept_row {
              step -= steps) {
             const auto part = team.part_from(step);
             values_ = read(part);
-            // The loose elements are waited for together with a part.
-            if (passes && step == 0) {
-                team.for_each_loose([&](const auto& loose)
-                                        CK_TILE_FORCE_INLINE { first(loose, read(loose)); });
-            }
             if (is_in_lds(step)) {
                 for_each_in_lds(part, step,
                                 [&](const auto& place, const auto& vector)
@@ -43,12 +42,16 @@ class kept_row {
                 first(part, values_);
             }
         }
+        if (passes) {
+            for_each_loose(first);
+        }
     }
 
     /// The second pass, which calls f(part, values) for each part. Call it once. A thread has only
     /// pieces that it has read itself, so f may store over the inputs.
     template <typename F>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void for_each_part(const F& f) {
+        for_each_loose(f);
         CK_TILE_NO_UNROLL
         for (index_t step = 0;;) {
             f(team_.part_from(step), values_);
@@ -65,8 +68,6 @@ class kept_row {
                 values_ = read_(part);
             }
         }
-        team_.for_each_loose([&](const auto& loose)
-                                 CK_TILE_FORCE_INLINE { f(loose, read_(loose)); });
     }
 
     /// For a kernel with more passes, and so no kKeptBytes: returns a piece's vector, which is read
@@ -112,10 +113,19 @@ class kept_row {
         });
     }
 
+    /// A thread's first loose element was loaded with its first part.
+    template <typename F>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void for_each_loose(const F& f) const {
+        team_.for_each_loose([&](const auto& part, index_t i) CK_TILE_FORCE_INLINE {
+            f(part, i == team_.place_.thread ? loose_ : read_(part));
+        });
+    }
+
     Team team_;
     Read read_;
     call_site site_;
     Values values_{};
+    Loose loose_{};
 };
 
 } // namespace ck_tile::detail

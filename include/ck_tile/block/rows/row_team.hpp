@@ -82,7 +82,7 @@ class row_team {
                 f(later(step));
             }
         }
-        for_each_loose([&](const auto& part) CK_TILE_FORCE_INLINE { f(part.later(0)); });
+        for_each_loose([&](const auto& part, index_t) CK_TILE_FORCE_INLINE { f(part.later(0)); });
     }
     template <typename F>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void for_each_held([[maybe_unused]] const F& f) const {
@@ -103,7 +103,7 @@ class row_team {
         for (index_t step = 0; step < shape_.steps; step += Steps) {
             f(part_from(step));
         }
-        for_each_loose([&](const auto& part) CK_TILE_FORCE_INLINE { f(part); });
+        for_each_loose([&](const auto& part, index_t) CK_TILE_FORCE_INLINE { f(part); });
     }
 
     /// Starts all the loads of a row that can be held, and returns it as `hold` does.
@@ -122,6 +122,15 @@ class row_team {
         return all;
     }
 
+    /// The same in fewer registers, for a team that holds all. The result must be called once for
+    /// each piece that exists, in their order, and then starts the load of the next.
+    template <typename T>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE auto
+    load_in_turn(const T* row, float fill = 0, detail::call_site site = detail::here()) const {
+        static_assert(kHoldsAll, "load_in_turn is for a part, or a team that holds all its pieces");
+        return one_ahead<T>{{row, fill, site}, pitch(), held(0).load(row, fill, site)};
+    }
+
     /// For a kernel that passes over a row twice. read(part) returns what `load`
     /// gives for a part, perhaps changed by `set`. This calls first(part, values) for each, and
     /// returns a kept_row.
@@ -134,18 +143,6 @@ class row_team {
     /// Starts to bring the pieces of a row that can be held into the L2 cache.
     template <typename T>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void prefetch(const T* row) const {
-#ifdef BULK
-        if constexpr (Aligned) {
-            const index_t bytes = min(end_, Steps * pitch()) * sizeof(T);
-#ifdef __CUDA_ARCH__
-            if (row != nullptr && place_.thread == 0 && bytes > 0)
-                asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(
-                                 __cvta_generic_to_global(row + place_.origin)),
-                             "r"(bytes));
-#endif
-            return;
-        }
-#endif
         for_each_held([&](const auto& at) CK_TILE_FORCE_INLINE { at.prefetch(row); });
     }
 
@@ -260,6 +257,22 @@ class row_team {
         }
     };
 
+    template <typename T>
+    struct one_ahead {
+        from_memory<T> load;
+        index_t pitch;
+        mutable vector<T> next;
+
+        CK_TILE_DEVICE CK_TILE_FORCE_INLINE vector<T> operator()(Held at) const {
+            const vector<T> values = next;
+            if (at.step + 1 < Steps) {
+                at.offset += pitch;
+                next = load(at);
+            }
+            return values;
+        }
+    };
+
     /// The inner pieces come first, so that all their loads are in flight when one is waited for.
     template <typename T, std::size_t Count>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void load_held(vector<T> (&vectors)[Count], const T* row,
@@ -348,15 +361,19 @@ class row_team {
                 {shape_.threads, 1, min(shape_.steps - step, Count)}, place);
         }
     }
-    /// Calls f(part) for each of the thread's loose elements, which is that part's only piece.
+    /// The part whose only piece is loose element i, if there are so many.
+    CK_TILE_DEVICE auto loose_part(index_t i) const {
+        const long_index_t column = i < place_.head ? i : shape_.n - place_.loose + i;
+        return row_team<detail::team_form{1, 1, false, fit::whole}>(
+            {1, 1, 1}, {number(), 0, 0, true, column, 0, i < place_.loose ? 1 : 0});
+    }
+    /// Calls f(part, i) for each of the thread's.
     template <typename F>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void for_each_loose([[maybe_unused]] const F& f) const {
         if constexpr (has_loose) {
             CK_TILE_NO_UNROLL
             for (index_t i = place_.thread; i < place_.loose; i += shape_.threads) {
-                const long_index_t column = i < place_.head ? i : shape_.n - place_.loose + i;
-                f(row_team<detail::team_form{1, 1, false, fit::whole}>(
-                    {1, 1, 1}, {number(), 0, 0, true, column, 0, 1}));
+                f(loose_part(i), i);
             }
         }
     }

@@ -23,14 +23,17 @@ inline constexpr index_t busy_threads = 256;
 /// warp writes whole sectors.
 inline constexpr index_t sector_columns = 1024;
 
-/// The most steps of a row that waits in LDS, before a cluster shares it. A block then has 160 KiB.
-inline constexpr index_t keeping_steps = 20;
+/// The most steps before a cluster shares a row, if no multiprocessor is idle. A block then has
+/// 128 KiB.
+inline constexpr index_t steps_before_cluster = 16;
+/// The dynamic LDS that every chip grants without being asked: half of AMD's 64 KiB.
+inline constexpr index_t certain_lds_bytes = 32768;
 /// A team of a warp or more asks the L2 cache for the row that lies so many bytes of input ahead.
 inline constexpr index_t ahead_bytes = 2 << 20;
 
 /// A kernel that only reduces gains from fewer threads that live longer. These are its block, the
 /// steps that it aims for, and the most before a cluster shares the row.
-inline constexpr index_t reducing_threads = 256, reducing_steps = 16, most_reducing_steps = 64;
+inline constexpr index_t reducing_threads = 512, reducing_steps = 16, most_reducing_steps = 32;
 
 /// A few rows are split by way of the workspace once a thread would have more steps than this.
 inline constexpr index_t steps_before_split = 32;
@@ -39,7 +42,7 @@ inline constexpr index_t split_columns = 8192;
 /// The first launch aims for so many blocks in all, of at least so many steps.
 inline constexpr index_t split_blocks = 2048, split_steps = 8;
 /// The steps of the last launch.
-inline constexpr index_t finishing_steps = 8;
+inline constexpr index_t finishing_steps = 16;
 
 } // namespace row_tuning
 
@@ -52,7 +55,7 @@ struct row_kernel_facts {
     bool is_shifted = false; ///< Whether the pieces may start at another column than 0.
     index_t units = 1;       ///< Multiprocessors.
     index_t cluster = 1;     ///< The most blocks of one.
-    std::size_t lds_bytes = 0;
+    std::size_t lds_bytes = row_tuning::certain_lds_bytes;
 };
 
 /// Thread t of part p takes the row's vectors (p * steps + s) * threads + t, for s below steps.
@@ -180,25 +183,37 @@ struct row_plan {
 
     CK_TILE_HOST void deal_whole_rows(const row_kernel_facts& kernel, index_t least_threads) {
         using namespace row_tuning;
-        const bool keeps = kernel.kept_bytes > 0;
         const index_t most = kernel.only_reduces ? reducing_threads : most_threads;
-        // The vectors that a block takes before a cluster shares them. It keeps more only if no
-        // multiprocessor is idle. Clusters whose size is no power of two fill a chip badly.
-        const index_t few = most * (kernel.only_reduces ? most_reducing_steps : kernel.steps);
-        const index_t many = keeps ? most * keeping_steps : few;
-        const auto share = [&] { return rows <= kernel.units / (2 * team.blocks) ? few : many; };
+        // The vectors that a block takes before a cluster shares them, which is sooner if there are
+        // idle multiprocessors. Clusters whose size is no power of two fill a chip badly.
+        const auto share = [&] {
+            const bool has_idle = rows <= kernel.units / (2 * team.blocks);
+            return most * (kernel.only_reduces ? most_reducing_steps
+                           : has_idle          ? kernel.steps
+                                               : steps_before_cluster);
+        };
         while (2 * team.blocks <= kernel.cluster && vectors(kernel) > team.blocks * share()) {
             team.blocks *= 2;
         }
-        // A part with few steps is a wait for little.
         const long_index_t count = integer_divide_ceil(vectors(kernel), team.blocks);
         const index_t aim =
-            keeps && few < count && count < many
-                ? integer_least_multiple(static_cast<index_t>(integer_divide_ceil(count, most)),
-                                         kernel.steps)
-                : steps_to_aim_for(kernel, kernel.only_reduces ? reducing_steps : kernel.steps);
-        choose_threads(count, aim, least_threads, most);
+            steps_to_aim_for(kernel, kernel.only_reduces ? reducing_steps : kernel.steps);
+        const bool is_busy = kernel.kept_bytes > 0 && aim == kernel.steps;
+        choose_threads(count, aim, least_threads,
+                       is_busy ? max(keeping_threads(count, aim), least_threads) : most);
         deal(kernel, team.blocks);
+    }
+
+    /// With LDS behind the registers, a power of two of threads with more steps is faster than more
+    /// threads: they fill a multiprocessor, and share out a row's fixed costs.
+    CK_TILE_HOST static index_t keeping_threads(long_index_t count, index_t held) {
+        using namespace row_tuning;
+        const long_index_t wanted = clamp(count / held * 9 / 8, fewest_threads, most_threads);
+        const index_t threads = 1 << integer_log2_floor(wanted);
+        // A second part that is half empty is a wait for little.
+        const long_index_t steps = integer_divide_ceil(count, threads);
+        return threads > get_warp_size() && held < steps && 2 * steps <= 3 * held ? threads / 2
+                                                                                  : threads;
     }
 
     CK_TILE_HOST void split(const row_kernel_facts& kernel, device_workspace workspace) {

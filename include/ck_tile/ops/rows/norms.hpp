@@ -59,9 +59,18 @@ CK_TILE_HOST const char* launch_norm(const norm_args<T, W>& a, const norm_batche
             return "narrow";
         }
     }
-    return launch_rows(stream, launch, NormKernel<Centred, T, W, Q>{statistics, out.for_kernel()},
-                       x, residual, in_each_row(a.gamma), in_each_row(a.beta), y, sum,
-                       out.matrix());
+    const auto run = [&]<bool IsPlain>(bool_constant<IsPlain>) {
+        return launch_rows(
+            stream, launch, NormKernel<Centred, T, W, Q, IsPlain>{statistics, out.for_kernel()}, x,
+            residual, in_each_row(a.gamma), in_each_row(a.beta), y, sum, out.matrix());
+    };
+    // On NVIDIA, a residual's pointers would push a long or misaligned row out of the registers.
+    if constexpr (target::has_mma && !quantizes<Q>) {
+        if (a.residual == nullptr && a.gamma != nullptr && (!Centred || a.beta != nullptr)) {
+            return run(bool_constant<true>{});
+        }
+    }
+    return run(bool_constant<false>{});
 }
 
 } // namespace rows_impl

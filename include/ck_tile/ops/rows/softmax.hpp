@@ -56,6 +56,7 @@ struct softmax_op {
 template <typename T>
 struct SoftmaxKernel {
     static constexpr index_t kWidth = width_of<T>, kKeptBytes = sizeof(T), kMinBlocks = 2;
+    static constexpr bool kPrefetches = true;
 
     template <typename Row>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void operator()(const Row& row, const T* x, T* y) const {

@@ -7,11 +7,13 @@
 
 namespace ck_tile::rows_impl {
 
-template <bool Centred, typename T, typename W, typename Q>
+/// IsPlain promises weights and no residual.
+template <bool Centred, typename T, typename W, typename Q, bool IsPlain>
 struct NormKernel {
     static constexpr index_t kWidth = quantizes<Q> ? row_vector_size : width_of<T>;
     static constexpr index_t kSteps = 4 * width_of<T> / kWidth, kMinBlocks = 2;
     static constexpr index_t kKeptBytes = quantizes<Q> ? 0 : sizeof(T);
+    static constexpr bool kPrefetches = !Centred && !quantizes<Q>;
     norm_statistics<Centred> statistics;
     quantizer how;
 
@@ -19,6 +21,32 @@ struct NormKernel {
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void
     operator()(const Row& row, const T* x, const T* residual, const W* gamma, const W* beta, T* y,
                T* sum, Code* codes) const {
+        if constexpr (IsPlain) {
+            residual = sum = nullptr;
+            // This never happens. It lets the compiler drop each later test of the two.
+            if (gamma == nullptr || (Centred && beta == nullptr)) {
+                return;
+            }
+        }
+        const outputs<Code> to{y, sum, codes};
+        if (!normalise(row, x, residual, gamma, beta, to)) [[unlikely]] {
+            // Groups of codes need their vectors.
+            redo(row.template unheld<(quantizes<Q> ? kWidth : 1)>(), x, residual, gamma, beta, to);
+        }
+    }
+
+  private:
+    template <typename Code>
+    struct outputs {
+        T *y, *sum;
+        Code* codes;
+    };
+
+    /// Returns false, with nothing written, if the row's statistics leave a float's range.
+    template <typename Row, typename Code>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE bool
+    normalise(const Row& row, const T* x, const T* residual, const W* gamma, const W* beta,
+              const outputs<Code>& to) const {
         const auto read = [&](const auto& part) CK_TILE_FORCE_INLINE {
             auto values = part.load(x);
             if (residual != nullptr) {
@@ -29,12 +57,12 @@ struct NormKernel {
             }
             return values;
         };
-        auto early_weights = columns<Row::kHoldsAll>(row, Row::kHoldsAll ? nullptr : gamma, 1);
+        auto early_weights = row.load(static_cast<const W*>(nullptr), 1);
         auto moments = statistics.identity();
         auto inputs =
             row.keep(read, [&](const auto& part, const auto& values) CK_TILE_FORCE_INLINE {
+                // A short row's weights are on their way while it is reduced.
                 if constexpr (Row::kHoldsAll) {
-                    // A short row's weights are on their way while it is reduced.
                     early_weights = row.load(gamma, 1);
                 } else {
                     moments = moments.settled();
@@ -48,49 +76,43 @@ struct NormKernel {
                 });
             });
         if (!row.combine(moments, statistics)) {
-            return;
+            return true;
         }
-        const outputs<Code> to{y, sum, codes};
         if (row.any(!statistics.is_in_range(moments))) [[unlikely]] {
-            // Groups of codes need their vectors.
-            return redo(row.template unheld<(quantizes<Q> ? kWidth : 1)>(), x, residual, gamma,
-                        beta, to);
+            return false;
         }
 
-        // A thread has twice the registers on AMD, where it waits for each load that stands alone.
-        constexpr bool loads_gamma_together = target::has_buffer_loads || Row::kIsAligned;
-        constexpr bool loads_beta_together = target::has_buffer_loads && !quantizes<Q>;
         const auto scaled = statistics.finish(moments, row.number(), row.leads());
         const auto finish_part = [&](const auto& part, const auto& values,
                                      const auto& weights) CK_TILE_FORCE_INLINE {
-            const auto offsets = columns<loads_beta_together>(part, Centred ? beta : nullptr, 0);
+            const auto offsets = columns<Row>(part, Centred ? beta : nullptr, 0);
             store(part, to, values, [&](const auto& at) CK_TILE_FORCE_INLINE {
                 return weighted(map_elements(scaled, values(at)), weights(at), offsets(at));
             });
         };
-        if constexpr (quantizes<Q> || Row::kHoldsAll) {
+        if constexpr (Row::kHoldsAll) {
             finish_part(row, inputs, early_weights);
+        } else if constexpr (quantizes<Q>) {
+            finish_part(row, inputs, columns<Row>(row, gamma, 1));
         } else {
             inputs.for_each_part([&](const auto& part, const auto& values) CK_TILE_FORCE_INLINE {
-                finish_part(part, values, columns<loads_gamma_together>(part, gamma, 1));
+                finish_part(part, values, columns<Row>(part, gamma, 1));
             });
         }
+        return true;
     }
 
-  private:
-    template <typename Code>
-    struct outputs {
-        T *y, *sum;
-        Code* codes;
-    };
-
-    /// Gamma or beta. They are loaded Together where there are registers for that, and else at each
-    /// use.
-    template <bool Together, typename Row>
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static auto columns(const Row& row, const W* data,
+    /// Gamma or beta, which are asked for as far ahead as the registers allow. AMD has twice as
+    /// many.
+    /// A short row's are in the L1 cache.
+    template <typename Row, typename Part>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static auto columns(const Part& part, const W* data,
                                                             float fill) {
-        if constexpr (Together) {
-            return row.load(data, fill);
+        if constexpr (!quantizes<Q> &&
+                      (target::has_buffer_loads || (Part::kIsAligned && !Centred))) {
+            return part.load(data, fill);
+        } else if constexpr (!quantizes<Q> && Part::kIsAligned && !Row::kHoldsAll) {
+            return part.load_in_turn(data, fill);
         } else {
             return [=](const auto& at) CK_TILE_FORCE_INLINE { return at.load(data, fill); };
         }
