@@ -175,7 +175,7 @@ if(ck_tile_backend STREQUAL "cpu")
         endforeach()
     endif()
 
-    list(FILTER targets INCLUDE REGEX "^test_(core_arch|core_tensor|emulator(_hip)?|block.*|ops_(gemm|attention.*|moe|rope|rows_fused)|compat)$")
+    list(FILTER targets INCLUDE REGEX "^test_(core_arch|core_tensor|emulator(_hip)?|block.*|ops_(gemm|attention.*|moe|rope|rows|rows_fused)|compat)$")
     foreach(target IN LISTS targets)
         ck_tile_add_googletest(${target}_sm90 ${${target}_sources})
         target_compile_definitions(${target}_sm90 PRIVATE CK_TILE_EMULATED_SM=90)

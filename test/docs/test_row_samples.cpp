@@ -11,6 +11,7 @@
 namespace ck_tile::test::row_samples {
 
 #include "column_sums.inc"
+#include "kept_row.inc"
 #include "row_kernel.inc"
 
 class RowSamples : public DeviceTest {
@@ -38,6 +39,9 @@ TEST_F(RowSamples, Kernels) {
     const DeviceVector<float> y(m * n, 9), totals(n, 9);
     subtract_maximum(x.data(), y.data(), m, n, stream);
     EXPECT_EQ(y.read(), Floats({-3, 0, 0, -5}));
+    launch_rows(stream, {{m, n}}, DivideBySum{}, row_matrix<const fp16_t>{x.data()},
+                row_matrix{y.data()});
+    EXPECT_EQ(y.read(), Floats({1.0F / 5, 4.0F / 5, 7.0F / 9, 2.0F / 9}));
     const DeviceMem scratch(column_sums_bytes<SumColumns>({m, n}));
     sum_columns(x.data(), totals.data(), {m, n},
                 {scratch.GetDeviceBuffer(), scratch.GetBufferSize()}, stream);

@@ -7,9 +7,10 @@ from asm_check.check import Check, Rule
 from asm_check.parser import Kernel
 from asm_check.rules.bandwidth import four_waves, loads_together
 
-# A kernel's form ends with whether it has steps that it does not hold, and whether it is aligned.
+# A kernel's form: its width, its held steps, whether it has more, and how its pieces fit.
 LOOPED = r"team_form\{\d, \d, true"
-MISALIGNED = rf"{LOOPED}(?!, true)|RopeKernel<.*?, 1>>, int,"
+MISALIGNED = rf"{LOOPED}, [^,}}]*(1|2|whole|masked)\b|RopeKernel<.*?, 1>>, int,"
+MASKED = rf"{LOOPED}, [^,}}]*(2|masked)\b|RopeKernel<.*?, 1>>, int,"
 
 
 def whole_vectors(loads: int, stores_rows: bool = True) -> Rule:
@@ -17,7 +18,7 @@ def whole_vectors(loads: int, stores_rows: bool = True) -> Rule:
 
     def rule(kernel: Kernel) -> Iterator[str]:
         is_misaligned = re.search(MISALIGNED, kernel.name)
-        if not is_misaligned or re.search(r"team_form\{\d, 0,", kernel.name):
+        if not re.search(MASKED, kernel.name):
             yield from loads_together(4 if re.search(LOOPED, kernel.name) else loads)(kernel)
         if stores_rows and not is_misaligned:
             if not kernel.uses("global_store_dwordx[24]"):

@@ -7,7 +7,6 @@ namespace ck_tile {
 namespace rows_impl {
 
 struct QuantizeKernel {
-    static constexpr index_t kMinBlocks = 2;
     quantizer how;
 
     template <typename Row, typename T, typename Q>

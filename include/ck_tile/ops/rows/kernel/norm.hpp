@@ -103,8 +103,7 @@ struct NormKernel {
     }
 
     /// Gamma or beta, which are asked for as far ahead as the registers allow. AMD has twice as
-    /// many.
-    /// A short row's are in the L1 cache.
+    /// many. A short row's are in the L1 cache.
     template <typename Row, typename Part>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE static auto columns(const Part& part, const W* data,
                                                             float fill) {
