@@ -210,10 +210,9 @@ struct row_plan {
         using namespace row_tuning;
         const long_index_t wanted = clamp(count / held * 9 / 8, fewest_threads, most_threads);
         const index_t threads = 1 << integer_log2_floor(wanted);
-        // A second part that is half empty is a wait for little.
+        // Less than a part and a half is too little for those costs.
         const long_index_t steps = integer_divide_ceil(count, threads);
-        return threads > get_warp_size() && held < steps && 2 * steps <= 3 * held ? threads / 2
-                                                                                  : threads;
+        return threads > get_warp_size() && 2 * steps <= 3 * held ? threads / 2 : threads;
     }
 
     CK_TILE_HOST void split(const row_kernel_facts& kernel, device_workspace workspace) {
