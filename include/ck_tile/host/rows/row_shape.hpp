@@ -13,6 +13,9 @@ struct row_matrix {
     T* data = nullptr;
     long_index_t stride = -1, batch_stride = -1;
 };
+// Clang deduces an aggregate's arguments only from version 17.
+template <typename T, typename... Strides>
+row_matrix(T*, Strides...) -> row_matrix<T>;
 
 /// A matrix that has the same row throughout.
 template <typename T>
