@@ -30,6 +30,8 @@ CK_TILE_DEVICE CK_TILE_FORCE_INLINE void wmma_steps(sum_of<A>* c, const A* a, co
     } else {
         using Wide = widened_input<A, B>;
         wmma_steps<Count>(c, converted<Wide, Count>(a).data, converted<Wide, Count>(b).data, site);
+        // Or clang may widen all of a step's operands first, and run out of registers.
+        scheduling_barrier();
     }
 }
 

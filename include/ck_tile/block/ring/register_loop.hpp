@@ -27,6 +27,10 @@ struct register_copier {
         if (next + Units::passes > Capacity) {
             stop("a step of a main loop copies each tile of its stage once, and at most 8");
         }
+        if constexpr (get_warp_size() == 32 && Source::kAccess == tile_access::any) {
+            // RDNA has no registers to keep such a copy's addresses from one step to the next.
+            pin_word(thread);
+        }
         CK_TILE_UNROLL
         for (index_t pass = 0; pass < Units::passes; ++pass) {
             if constexpr (Phase == copy_phase::store) {
