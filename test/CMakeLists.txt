@@ -117,8 +117,9 @@ foreach(target IN LISTS targets)
     if(target MATCHES "^test_ops_attention" AND ck_tile_other_warp_size EQUAL 64)
         continue()
     endif()
-    # The emulator runs these with 32 lanes as sm_90a, below.
-    if(target MATCHES "^test_(block_rows|ops_(moe|rope|rows_fused))$" AND ck_tile_backend STREQUAL "cpu")
+    # The emulator runs these with 32 lanes as sm_90a, below, and a case of each kernel as gfx1100.
+    if(target MATCHES "^test_(block_rows|ops_(attention.*|gemm|moe|rope|rows.*))$"
+       AND ck_tile_backend STREQUAL "cpu" AND NOT CK_TILE_TEST_EVERY_CHIP)
         continue()
     endif()
     if(ck_tile_other_warp_size AND target MATCHES "^test_(core_arch|core_tensor|block|ops|compat)")

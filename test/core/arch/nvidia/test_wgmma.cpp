@@ -68,7 +68,8 @@ struct MultiplyImage {
         }
         if (a_fragments != nullptr) {
             detail::dwords<4> words;
-            __builtin_memcpy(&words, a_fragments + thread * 16 / sizeof(T), sizeof words);
+            constexpr index_t per_thread = 16 / sizeof(T);
+            __builtin_memcpy(&words, a_fragments + thread * per_thread, sizeof words);
             for (std::uint32_t& word : words.at) {
                 arch::pin(word);
             }
