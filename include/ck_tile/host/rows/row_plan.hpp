@@ -210,7 +210,7 @@ struct row_plan {
         using namespace row_tuning;
         const long_index_t wanted = clamp(count / held * 9 / 8, fewest_threads, most_threads);
         const index_t threads = 1 << integer_log2_floor(wanted);
-        // Less than a part and a half is too little for those costs.
+        // A part and a half, or less, is too little work for those costs.
         const long_index_t steps = integer_divide_ceil(count, threads);
         return threads > get_warp_size() && 2 * steps <= 3 * held ? threads / 2 : threads;
     }
