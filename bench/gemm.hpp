@@ -87,6 +87,7 @@ std::string answer(const job& j, gemm_request request, long_index_t rows,
     std::size_t most = gemm_workspace_bytes(args);
     for (const gemm_variant& v : gemm_variants(args)) {
         lines += v.pipeline + (" " + to_string(v.tile_m)) + "x" + to_string(v.tile_n);
+        lines += v.is_swapped ? ", swapped" : "";
         lines += v.split_k > 1 ? ", split " + to_string(v.split_k) : "";
         lines += v.is_chosen ? "\t1\n" : "\t0\n";
         most = max(most, v.workspace_bytes);

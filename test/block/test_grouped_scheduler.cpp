@@ -44,7 +44,7 @@ TEST_F(GroupedScheduler, VisitsEachPointOfEachGroupOnce) {
     std::mt19937 random(3);
     const auto below = [&](int n) { return static_cast<int>(random() % n); };
     for (int round = 0; round < 45; ++round) {
-        const int groups = below(7), cut = round % 3, blocks = 1 + below(19),
+        const int groups = below(round % 2 == 0 ? 7 : 30), cut = round % 3, blocks = 1 + below(19),
                   alignment = 1 << below(3);
         std::vector<index_t> ends, group_of;
         for (int g = 0; g < groups; ++g) {

@@ -89,6 +89,42 @@ class GemmTileScheduler {
 /// microsecond, so a short kernel may be faster with `none`.
 enum class tile_pairing { automatic, none, shares_a, shares_b };
 
+namespace detail {
+
+/// How the two tiles of a pair of blocks lie. Where the target has no clusters, a block is alone.
+struct tile_pair {
+    index_t to_second_row = 0, to_second_column = 0;
+
+    tile_pair() = default;
+    CK_TILE_HOST tile_pair(tile_pairing pairing, index_t tile_m, index_t tile_n)
+        : to_second_row(exists && pairing == tile_pairing::shares_b ? tile_m : 0),
+          to_second_column(exists && pairing == tile_pairing::shares_a ? tile_n : 0) {}
+
+    CK_TILE_HOST_DEVICE index_t blocks() const {
+        return exists && (to_second_row | to_second_column) != 0 ? 2 : 1;
+    }
+    /// The number of the calling block's pair, and how many the grid has.
+    CK_TILE_DEVICE index_t own() const { return get_block_id() >> (blocks() - 1); }
+    CK_TILE_DEVICE index_t count() const { return get_grid_size() >> (blocks() - 1); }
+
+    /// Returns the calling block's tile, given the pair's first.
+    template <typename Tile>
+    CK_TILE_DEVICE Tile own_tile(Tile tile) const {
+        if constexpr (exists) {
+            tile.row += (get_block_id() & 1) * to_second_row;
+            tile.column += (get_block_id() & 1) * to_second_column;
+            tile.shares_a = to_second_column != 0;
+            tile.shares_b = to_second_row != 0;
+        }
+        return tile;
+    }
+
+  private:
+    static constexpr bool exists = target::cluster_limit >= 2;
+};
+
+} // namespace detail
+
 /// The same tiles for launch_main_loop. Where the target has clusters, it gives neighbouring tiles
 /// to a pair of blocks, so that TMA can fetch the operand that they share once for both.
 class GemmPairScheduler {
@@ -106,31 +142,21 @@ class GemmPairScheduler {
             pairing = choose(1.0 * batch * splits, integer_divide_ceil(m, tile_m),
                              integer_divide_ceil(n, tile_n), tile_n < tile_m);
         }
-        to_second_row_ = pairing == tile_pairing::shares_b ? tile_m : 0;
-        to_second_column_ = pairing == tile_pairing::shares_a ? tile_n : 0;
-        cells_ = {batch, m, n, tile_m + to_second_row_, tile_n + to_second_column_, steps, splits};
+        pair_ = {pairing, tile_m, tile_n};
+        cells_ = {batch, m,     n, tile_m + pair_.to_second_row, tile_n + pair_.to_second_column,
+                  steps, splits};
     }
 
     /// The blocks of a cluster: 1 or 2. The grid must be a multiple of it.
-    CK_TILE_HOST_DEVICE index_t cluster() const {
-        return (to_second_row_ | to_second_column_) != 0 ? 2 : 1;
-    }
+    CK_TILE_HOST_DEVICE index_t cluster() const { return pair_.blocks(); }
     /// The tiles, of which the second of a pair may lie wholly outside C.
     CK_TILE_HOST long_index_t count() const { return long_index_t{cells_.count()} * cluster(); }
 
     /// Calls f(tile) for each of the calling block's tiles.
     template <typename F>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void for_each(F f) const {
-        const index_t pairs = target::cluster_limit < 2 ? 0 : cluster() - 1;
-        const index_t rank = get_block_id() & pairs;
-        for (index_t i = get_block_id() >> pairs; i < cells_.count();
-             i += get_grid_size() >> pairs) {
-            gemm_tile tile = cells_[cells_.number_of(i)];
-            tile.row += rank * to_second_row_;
-            tile.column += rank * to_second_column_;
-            tile.shares_a = to_second_column_ != 0;
-            tile.shares_b = to_second_row_ != 0;
-            f(tile);
+        for (index_t i = pair_.own(); i < cells_.count(); i += pair_.count()) {
+            f(pair_.own_tile(cells_[cells_.number_of(i)]));
         }
     }
 
@@ -152,7 +178,7 @@ class GemmPairScheduler {
     }
 
     GemmTileScheduler cells_; ///< A cell is a tile, or a pair of them.
-    index_t to_second_row_ = 0, to_second_column_ = 0;
+    detail::tile_pair pair_;
 };
 
 } // namespace ck_tile

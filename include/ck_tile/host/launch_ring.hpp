@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ck_tile/block/ring/main_loop.hpp"
+#include "ck_tile/block/tile_scheduler.hpp"
 #include "ck_tile/host/launch_tiles.hpp"
 
 namespace ck_tile {
@@ -66,7 +67,8 @@ struct ring_entry {
         }
         cluster = with_tma && target::cluster_limit > 1 ? cluster : 1;
         launch_tiles<ring_entry>(
-            stream, {blocks, Ring::block_size(with_tma), Ring::lds_bytes(with_tma), cluster},
+            stream,
+            {blocks, Ring::block_size(with_tma), Ring::lds_bytes(kernel, with_tma), cluster},
             kernel);
     }
 };
@@ -107,11 +109,21 @@ CK_TILE_HOST void launch_main_loop(hipStream_t stream, const Kernel& kernel, con
     if constexpr (requires { tiles.count(); }) {
         count = tiles.count();
     }
-    const index_t most = uses_tma || persistent || count == INT32_MAX
-                             ? Entry::Traits::resident_blocks(uses_tma) * multiprocessor_count()
-                             : 1 << 21;
-    Entry::launch(stream, {kernel, tiles}, min(count, max(most / cluster, 1) * cluster), cluster,
-                  uses_tma);
+    detail::main_loop_kernel<Kernel, Tiles> whole{kernel, tiles};
+    index_t resident = Entry::Traits::resident_blocks(uses_tma);
+    if constexpr (detail::chooses_depth<Kernel>) {
+        ring_depth& depth = whole.depth = kernel.depth;
+        resident = uses_tma ? depth.blocks : resident;
+        if (count <= resident * multiprocessor_count() / cluster * cluster &&
+            depth.stages_for_one_tile > depth.stages &&
+            is_any_of<Tiles, GemmTileScheduler, GemmPairScheduler>::value) {
+            depth.stages = depth.stages_for_one_tile;
+            depth.is_for_one_tile = true;
+        }
+    }
+    const index_t most =
+        uses_tma || persistent || count == INT32_MAX ? resident * multiprocessor_count() : 1 << 21;
+    Entry::launch(stream, whole, min(count, max(most / cluster, 1) * cluster), cluster, uses_tma);
 }
 
 /// The same as can_launch_ring, for launch_main_loop.

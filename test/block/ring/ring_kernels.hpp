@@ -105,6 +105,7 @@ struct NarrowProduct {
 
     tile_source<decltype(Stage::a)> a, b;
     tile_sink<float> c;
+    ring_depth depth = Ring::depth(Columns % 16 == 0 ? 1 : 2, sizeof(Stage::a) + b.written_bytes());
 
     CK_TILE_DEVICE void fill(auto& copy, Stage& stage, const gemm_tile& tile, index_t step) const {
         copy(stage.a, a, {tile.row, step * 64, tile.batch, tile.shares_a});

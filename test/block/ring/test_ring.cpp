@@ -266,6 +266,17 @@ struct UsesTma {
     }
 };
 
+TEST(RingDepth, FillsTheBlocksShareOfLds) {
+    using Ring = NarrowProduct<40>::Ring;
+    EXPECT_EQ(Ring::depth(2).stages, 6);
+    EXPECT_EQ(Ring::depth(1).stages, 12);
+    EXPECT_EQ(Ring::depth(1).stages_for_one_tile, 14);
+    EXPECT_EQ(Ring::depth(2, 12 << 10).stages, 8);
+    EXPECT_EQ(Ring::depth(1, 1024).stages, 16);
+    EXPECT_THROW(Ring::depth(3), std::invalid_argument);
+    EXPECT_THROW(Ring::depth(1, 17 << 10), std::invalid_argument);
+}
+
 TEST_F(Rings, HopperTakesTma) {
     const DeviceVector<int> answer(1, -1);
     launch_ring(nullptr, UsesTma{answer.data()}, 1);

@@ -22,6 +22,8 @@ struct GemmCase {
     Placing a = {}, b = {true}, c = {};
     int batch = 1, split_k = 1;
     bool persistent = false;
+    bool has_workspace =
+        true; ///< Without one, nothing is repacked. Only a split_k above 1 needs it.
 
     friend std::ostream& operator<<(std::ostream& out, const GemmCase& x) {
         out << x.batch << " x " << x.m << " x " << x.n << " x " << x.k << ", split " << x.split_k;
@@ -119,7 +121,7 @@ std::string check_gemm(const GemmCase& x, Run run = {}) {
                                             {},
                                             x.split_k,
                                             x.persistent};
-    const std::size_t bytes = gemm_workspace_bytes(args);
+    const std::size_t bytes = x.has_workspace || x.split_k > 1 ? gemm_workspace_bytes(args) : 0;
     const DeviceVector<std::uint8_t> workspace(bytes + 16, 0xFF);
     const std::string name = run(args, device_workspace{workspace.data(), bytes});
 
@@ -153,7 +155,8 @@ inline GemmCase random_case(std::mt19937& random, int longest) {
             placing(false),
             1 + below(3) / 2 * 2,
             below(4),
-            below(2) == 0};
+            below(2) == 0,
+            below(4) == 0};
 }
 
 } // namespace ck_tile::test

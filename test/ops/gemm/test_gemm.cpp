@@ -29,7 +29,12 @@ TEST_F(Gemm, CountingInColumnMajor) {
 
 TEST_F(Gemm, RaggedInEveryLayout) {
     for (int layouts = 0; layouts < 4; ++layouts) {
-        check_gemm<fp16_t, fp16_t>({257, 129, 512, {layouts % 2 == 1}, {layouts / 2 == 1}});
+        check_gemm<fp16_t, fp16_t>({.m = 257,
+                                    .n = 129,
+                                    .k = 512,
+                                    .a = {layouts % 2 == 1},
+                                    .b = {layouts / 2 == 1},
+                                    .has_workspace = false});
     }
     check_gemm<fp16_t, fp16_t>({128, 128, 72});
 }
@@ -77,19 +82,22 @@ TEST_F(Gemm, EachJobTakesItsPipeline) {
               tma_or("prefetch, aligned"));
     // Lines that start aligned but end in the middle of a vector.
     EXPECT_EQ(pipeline({9, 7, 67, {false, 5}, {true, 5}}), tma_or("prefetch"));
-    EXPECT_EQ(pipeline({9, 7, 67}), "prefetch");
-    EXPECT_EQ(pipeline({9, 7, 64, {false, 0, 1}}), "prefetch");
-    // From this size on, unaligned operands are first copied to the workspace.
-    const GemmCase unaligned{256, 256, 257};
-    EXPECT_EQ(pipeline(unaligned), tma_or("prefetch"));
-    const auto without_workspace = [](const Args& args, device_workspace) { return gemm(args); };
-    EXPECT_EQ((check_gemm<fp16_t, fp16_t>(unaligned, without_workspace)), "prefetch");
+    EXPECT_EQ(pipeline({.m = 9, .n = 7, .k = 67, .has_workspace = false}), "prefetch");
+    EXPECT_EQ(pipeline({.m = 9, .n = 7, .k = 64, .a = {false, 0, 1}, .has_workspace = false}),
+              "prefetch");
+    // Unaligned operands are first copied to the workspace, unless that takes longer.
+    EXPECT_EQ(pipeline({256, 256, 257}), tma_or("prefetch"));
+    EXPECT_EQ(pipeline({.m = 256, .n = 256, .k = 257, .has_workspace = false}), "prefetch");
+    EXPECT_EQ(pipeline({1, 256 * multiprocessor_count(), 513}), "prefetch");
 
     // wgmma takes only the OCP formats, and only with k along the lines.
     const bool is_ocp = std::is_same_v<fp8_t, fp8_ocp_t>;
     EXPECT_EQ((check_gemm<fp8_t, float>({48, 32, 144})),
               has_tma_gemm() && !is_ocp ? "prefetch" : tma_or("prefetch, aligned"));
-    EXPECT_EQ((check_gemm<fp8_t, float>({48, 32, 144, {true}})).substr(0, 8), "prefetch");
+    EXPECT_EQ((check_gemm<fp8_t, float>(
+                   {.m = 48, .n = 32, .k = 144, .a = {true}, .has_workspace = false}))
+                  .substr(0, 8),
+              "prefetch");
 }
 
 TEST_F(Gemm, ABlockTakesSeveralTiles) {
@@ -139,11 +147,36 @@ TEST_F(Gemm, RepacksAnOperand) {
         values[i + 1] = type_convert<fp16_t>(i % 2039);
     }
     const DeviceVector<fp16_t> from(values), to(std::size_t{1} * rows * pitch, fp16_t{});
-    gemm_impl::RepackKernel<fp16_t>::launch({from.data() + 1, k, rows, rows, true},
-                                            {to.data(), rows, k, pitch}, nullptr);
+    gemm_impl::launch_repack<fp16_t>({from.data() + 1, k, rows, rows, true},
+                                     {to.data(), rows, k, pitch}, nullptr);
     const auto found = to.read();
     for (int i = 0; i < rows * k; ++i) {
         ASSERT_EQ(type_convert<float>(found[i % rows * pitch + i / rows]), i % 2039);
+    }
+}
+
+TEST_F(Gemm, RealignsLinesOfAnyLength) {
+    std::mt19937 random(8);
+    for (const int k : {1, 7, 9, 17, 257, 8200}) {
+        const int rows = 1 + static_cast<int>(random() % (20000 / k)), batches = 2;
+        const int stride = k + static_cast<int>(random() % 2) * 3, pitch = (k + 7) & -8;
+        const int batch_stride = rows * stride + 5;
+        // It ends with the last element, so the checker finds a load that reaches further.
+        std::vector<fp16_t> values(1 + batch_stride + (rows - 1) * stride + k);
+        std::generate(values.begin(), values.end(),
+                      [&] { return type_convert<fp16_t>(static_cast<int>(random() % 2039)); });
+        const DeviceVector<fp16_t> from(values),
+            to(std::size_t{1} * batches * rows * pitch, fp16_t{});
+        gemm_impl::launch_repack<fp16_t>(
+            {from.data() + 1, rows, k, stride, false, batches, batch_stride},
+            {to.data(), rows, k, pitch, false, batches, long_index_t{rows} * pitch}, nullptr);
+        const auto found = to.read();
+        for (int i = 0; i < batches * rows * k; ++i) {
+            const int line = i / k, column = i % k;
+            ASSERT_EQ(found[line * pitch + column],
+                      values[1 + line / rows * batch_stride + line % rows * stride + column])
+                << k;
+        }
     }
 }
 

@@ -18,7 +18,9 @@ tiling plan_bulk(index_t m, index_t n, index_t k, index_t asked = 0, bulk_kernel
                                n,
                                k,
                                1};
-    return bulk_rule(job, asked, h100_units, kernel, workspace_carver({nullptr, workspace})).best();
+    const bulk_rule rule(job, asked, h100_units, kernel, workspace_carver({nullptr, workspace}));
+    EXPECT_EQ(rule.remembered_best().time, rule.best().time);
+    return rule.remembered_best();
 }
 long_index_t blocks_of(const tiling& plan, index_t m, index_t n) {
     return long_index_t{plan.splits} * integer_divide_ceil(m, plan.rows) *
@@ -38,6 +40,12 @@ TEST(BulkRule, TilesNarrowToFillTheirWave) {
     EXPECT_LE(blocks_of(plan, 1280, 2304), h100_units);
 }
 
+TEST(BulkRule, TheOperandsSwapToSaveAWave) {
+    const tiling plan = plan_bulk(840, 5632, 4096, 0, {.most_columns = 320, .may_swap = true});
+    EXPECT_TRUE(plan.is_swapped);
+    EXPECT_LE(blocks_of(plan, 5632, 840), h100_units);
+}
+
 TEST(BulkRule, ADeepThinProblemIsSplitOnlyWithAWorkspaceAndByLeave) {
     EXPECT_GT(plan_bulk(16, 256, 16384).splits, 4);
     EXPECT_EQ(plan_bulk(16, 256, 16384, 0, {}, 0).splits, 1);
@@ -51,15 +59,23 @@ TEST(BulkRule, EveryPlanIsOneThatTheKernelHas) {
     for (int round = 0; round < 3000; ++round) {
         const index_t m = length(), n = length(), k = length();
         const bulk_kernel kernel{.least_columns = 64 << round % 2,
+                                 .most_columns = round % 4 == 0 ? 320 : 256,
                                  .column_unit = round % 2 == 1 ? 0 : 8 << round / 2 % 2,
-                                 .has_pairs = round % 3 > 0};
+                                 .may_share_a = round % 3 > 0,
+                                 .may_share_b = round % 5 > 0,
+                                 .may_swap = round % 4 == 0};
         const std::size_t workspace = random() % (2U << random() % 26);
         const tiling plan = plan_bulk(m, n, k, 0, kernel, workspace);
         SCOPED_TRACE(testing::Message() << m << " x " << n << " x " << k);
-        ASSERT_TRUE(plan.rows == 128 ? plan.columns <= 256 : plan.rows == 64 && plan.columns <= 64);
+        ASSERT_TRUE(plan.rows == 128 || (plan.rows == 64 && kernel.column_unit > 0));
+        ASSERT_TRUE(plan.columns <= plan.product && plan.product <= kernel.most_columns);
+        ASSERT_TRUE(plan.blocks == 1 || (plan.blocks <= 3 && max(plan.rows, plan.product) == 64));
+        ASSERT_TRUE(plan.splits == 1 || (!plan.is_swapped && plan.product <= 256));
+        ASSERT_TRUE(kernel.may_swap || !plan.is_swapped);
         ASSERT_TRUE(plan.columns > 0 &&
                     plan.columns % (kernel.column_unit > 0 ? kernel.column_unit : 128) == 0);
-        ASSERT_TRUE(kernel.has_pairs || plan.pairing == tile_pairing::none);
+        ASSERT_TRUE(kernel.may_share_a || plan.pairing != tile_pairing::shares_a);
+        ASSERT_TRUE(kernel.may_share_b || plan.pairing != tile_pairing::shares_b);
         ASSERT_TRUE(plan.splits == 1 ||
                     (plan.splits <= k / 64 && 4.0 * m * n * plan.splits <= workspace));
         ASSERT_GT(plan.time, 2.0 * m * n * k / 1070e6) << "no estimate beats the peak";

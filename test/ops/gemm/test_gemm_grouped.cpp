@@ -84,7 +84,7 @@ TEST_F(GroupedGemm, TheWeightsOfExpertsWithFewRowsAreNotCopied) {
 TEST_F(GroupedGemm, AGateHalvesTheColumns) {
     Gated(OptionsCase{{130, 400, 80}}).by_variants();
     // The second half of each row of B starts 8 bytes past a multiple of 16.
-    EXPECT_EQ(Gated(OptionsCase{{20, 72, 80, {}, {false}}}).by_rule(), "prefetch");
+    Gated(OptionsCase{{20, 72, 80, {}, {false}}}).by_variants();
     std::mt19937 random(5);
     for (int round = 0; round < 8; ++round) {
         OptionsCase x = random_options(random, 150);

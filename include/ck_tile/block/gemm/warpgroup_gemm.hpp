@@ -53,8 +53,8 @@ class warpgroup_gemm {
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void start(sum_of<T>* c, const A& a, const B& b,
                                                           bool adds, call_site site = here()) {
         if constexpr (wgmma_reads<A>()) {
-            const index_t warp = arch::uniform_warp_id() % (NWarp == 1 ? 32 : MWarp);
-            const std::uint64_t first = describe(a, warp / 4 * 64);
+            const std::uint64_t first =
+                arch::moved_descriptor(describe(a, 0), distance<A>(own_rows(), 0));
             issue<First, Steps, Columns, From, A::kTransposed>(
                 c, b, adds, site, [&](index_t i, index_t r) {
                     return arch::moved_descriptor(
@@ -83,6 +83,18 @@ class warpgroup_gemm {
     }
 
   private:
+    /// Where the calling warpgroup's first 64 rows start. The shuffle that makes this uniform saves
+    /// registers, but it delays each start, which a chain of products hides and others do not.
+    CK_TILE_DEVICE static index_t own_rows() {
+        if constexpr (MWarp == 4) {
+            return 0;
+        } else {
+            const index_t warp = chains_products<T> ? arch::uniform_warp_id()
+                                                    : static_cast<index_t>(threadIdx.x / 32 % 32);
+            return warp % (NWarp == 1 ? 32 : MWarp) / 4 * 64;
+        }
+    }
+
     template <index_t Columns, index_t From, typename A, typename B>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void add_part(float* c, const A& a, const B& b,
                                                              call_site site) {
@@ -144,7 +156,11 @@ class warpgroup_gemm {
               typename B, typename Rows>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void issue(sum_of<T>* c, const B& b, bool adds,
                                                           call_site site, Rows rows) {
-        constexpr index_t width = widest<B, Columns>(), parts = Columns / width;
+        // Past 256, all Columns cut the accumulators at the same place, or ptxas would move them.
+        constexpr index_t width =
+            widest<B, (Columns > 256 && !B::kTransposed ? columns : Columns)>();
+        constexpr index_t parts = integer_divide_ceil(Columns, width),
+                          last = Columns - (parts - 1) * width;
         constexpr bool has_a_in_registers = std::is_same_v<decltype(rows(0, 0)), dwords<4>>;
         std::uint64_t firsts[parts];
         CK_TILE_UNROLL
@@ -163,10 +179,18 @@ class warpgroup_gemm {
                 if (i == 0 && (j == 0 || (has_a_in_registers && j % parts == 0))) {
                     arch::wgmma_begin(site);
                 }
-                arch::wgmma<T, width>::template start<ATransposed, B::kTransposed>(
-                    c + j * width / 2, rows(i, j / parts),
-                    arch::moved_descriptor(firsts[j % parts], distance<B>(0, (First + i) * step)),
-                    adds || i > 0, site);
+                const auto start = [&]<index_t Width>(number<Width>) CK_TILE_FORCE_INLINE {
+                    arch::wgmma<T, Width>::template start<ATransposed, B::kTransposed>(
+                        c + (j / parts * Columns + j % parts * width) / 2, rows(i, j / parts),
+                        arch::moved_descriptor(firsts[j % parts],
+                                               distance<B>(0, (First + i) * step)),
+                        adds || i > 0, site);
+                };
+                if constexpr (last == width) {
+                    start(number<width>{});
+                } else {
+                    j % parts < parts - 1 ? start(number<width>{}) : start(number<last>{});
+                }
             }
         }
         arch::wgmma_commit(site);

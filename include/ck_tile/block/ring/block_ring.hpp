@@ -37,7 +37,7 @@ struct check_ring_fits : rule {
 /// A kernel names one as its `Ring`, and launch_ring calls kernel(ring). Stage is a struct of
 /// lds_tiles, and Threads is the number of threads that consume. There are at least MinStages
 /// stages, and with TMA as many as fit beside ReservedBytes of the kernel's own __shared__ arrays.
-/// With TmaBlocks of 2, they fit twice on a multiprocessor.
+/// So many TmaBlocks fit a multiprocessor.
 ///
 /// The object that the kernel gets has:
 ///   produces, consumes          constants that give the calling thread's roles
@@ -56,21 +56,26 @@ template <typename Stage, index_t Threads, index_t MinStages = 1,
           typename Residents = resident_stages<detail::nothing, 0>, index_t TmaBlocks = 1>
 struct block_ring {
     static_assert(detail::check_ring_shape<Threads, get_warp_size(), MinStages>::checked);
-    static_assert(TmaBlocks == 1 || (TmaBlocks == 2 && Threads <= 256),
-                  "a ring has 1 TmaBlocks, or with up to 256 Threads 2");
+    static_assert(TmaBlocks == 1 || (TmaBlocks == 2 && Threads <= 256) ||
+                      (TmaBlocks == 3 && Threads <= 128),
+                  "a ring has 1 TmaBlocks, or with up to 256 Threads 2, or with 128 Threads 3");
 
   private:
-    static constexpr std::size_t hopper_lds = (228 / TmaBlocks - 1) * 1024, most_stages = 8;
+    static constexpr std::size_t most_stages = 8;
     static constexpr std::size_t other_bytes =
         ReservedBytes + Residents::kCount * sizeof(typename Residents::Stage);
     /// The mbarriers take 1 KiB with their padding, and so may the gap after a kernel's own arrays.
     static constexpr std::size_t padding = ReservedBytes > 0 ? 2048 : 1024;
+    static constexpr std::size_t room_beside(std::size_t bytes, index_t blocks) {
+        const std::size_t of_block = (228 / blocks - 1) * std::size_t{1024};
+        return of_block - min(bytes + padding, of_block);
+    }
     static constexpr index_t stages_beside(std::size_t bytes) {
         return static_cast<index_t>(
-            min(most_stages, (hopper_lds - min(bytes + padding, hopper_lds)) / sizeof(Stage)));
+            min(most_stages, room_beside(bytes, TmaBlocks) / sizeof(Stage)));
     }
-    static constexpr index_t beside_boxes =
-        stages_beside(other_bytes + Threads / 32 * sizeof(detail::sink_boxes));
+    static constexpr std::size_t box_bytes = Threads / 32 * sizeof(detail::sink_boxes);
+    static constexpr index_t beside_boxes = stages_beside(other_bytes + box_bytes);
     /// Stores by TMA give way if the stages need their LDS.
     static constexpr bool has_boxes = beside_boxes >= max(MinStages, 2);
     static constexpr index_t tma_stages = has_boxes ? beside_boxes : stages_beside(other_bytes);
@@ -99,14 +104,36 @@ struct block_ring {
     static_assert(detail::check_ring_fits < sizeof(Stage), MinStages, other_bytes,
                   detail::may_have_tma ? 227 * 1024 : get_smem_capacity() > ::checked);
 
+    /// A kernel with a member `ring_depth depth` gets these stages with TMA: as many as fit, up to
+    /// 16, if so many `blocks` share a multiprocessor and it uses only a stage's first `bytes`. It
+    /// throws std::invalid_argument for more than TmaBlocks or a Stage's bytes.
+    CK_TILE_HOST static ring_depth depth(index_t blocks, std::size_t bytes = sizeof(Stage)) {
+        if (blocks < 1 || blocks > TmaBlocks || bytes < 1 || bytes > sizeof(Stage)) {
+            throw std::invalid_argument("block_ring::depth: blocks are from 1 to TmaBlocks, and "
+                                        "bytes from 1 to those of a Stage");
+        }
+        bytes = integer_least_multiple(bytes, alignof(Stage));
+        const auto stages = [&](std::size_t of_boxes) {
+            const auto fit =
+                static_cast<index_t>(room_beside(other_bytes + of_boxes, blocks) / bytes);
+            // A small ring's producers take turns only if the number is even.
+            return min(Threads == 128 && fit > 4 ? fit & -2 : fit, detail::most_chosen_stages);
+        };
+        return {stages(has_boxes ? box_bytes : 0), static_cast<index_t>(bytes), blocks, stages(0)};
+    }
+
     /// The threads and the dynamic LDS of a block.
     CK_TILE_HOST_DEVICE static constexpr index_t block_size(bool uses_tma) {
         return Threads + (uses_tma ? 32 * detail::producer_warps : 0);
     }
-    CK_TILE_HOST static constexpr std::size_t lds_bytes([[maybe_unused]] bool uses_tma) {
+    template <typename Kernel>
+    CK_TILE_HOST static std::size_t lds_bytes([[maybe_unused]] const Kernel& kernel,
+                                              [[maybe_unused]] bool uses_tma) {
         if constexpr (kMayUseTma) {
             if (uses_tma) {
-                return dynamic_lds_bytes<detail::tma_ring_lds<TmaLayout>>;
+                const ring_depth chosen = TmaLayout::depth_of(kernel);
+                return detail::tma_ring_lds<TmaLayout>::bytes_before_stages(chosen) +
+                       std::size_t{1} * chosen.stages * chosen.stage_bytes;
             }
         }
         return is_static ? 0 : dynamic_lds_bytes<plain_stages>;

@@ -125,9 +125,15 @@ class line_loader {
     by_pointers(Word* vectors, const Matrix& matrix, index_t batch, multi_index<2> first) {
         const index_t left = rest_of(matrix.width, first[1]),
                       lines = rest_of(matrix.lines, first[0]);
+        constexpr bool joins = arch::needs_aligned_words;
+        const long_index_t at = batch * matrix.batch_stride + first[0] * matrix.stride + first[1];
+        // Joining takes so many instructions that the tests of the edges are worth skipping. A
+        // product of 8-bit floats leaves no registers for a second path.
+        if (joins && size > 1 && left >= 2 * vector && lines >= Lines && at >= vector) [[likely]] {
+            return read<true>(vectors, {bytes_of(matrix.data + at), matrix.stride * size, Lines});
+        }
         // NVIDIA would join the vectors of a thread that has none. On AMD this branch costs
         // registers.
-        constexpr bool joins = arch::needs_aligned_words;
         const index_t inside = left > 0 ? min(lines, Lines) : 0;
         if (joins && inside <= 0) {
             CK_TILE_UNROLL
@@ -136,7 +142,6 @@ class line_loader {
             }
             return;
         }
-        const long_index_t at = batch * matrix.batch_stride + first[0] * matrix.stride + first[1];
         const strip from{bytes_of(matrix.data + at), matrix.stride * size, inside};
         // Joined loads reach one vector back from the first line's, and two on from the last's.
         // AMD's reach one on, and it has no registers to count the later batches.
@@ -149,13 +154,15 @@ class line_loader {
             [[unlikely]] {
             return gather(vectors, from, left);
         }
-        read(vectors, from);
+        read<false>(vectors, from);
         if (left < vector) [[unlikely]] {
             trim(vectors, left * size);
         }
     }
 
-    /// NVIDIA joins a misaligned vector from the two aligned words that it overlaps.
+    /// NVIDIA joins a misaligned vector from the two aligned words that it overlaps. If the
+    /// strip IsInterior, the word after each vector may be read whether it is needed or not.
+    template <bool IsInterior>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void read(Word* vectors, const strip& from) {
         const auto each_line = [&](const auto& f) CK_TILE_FORCE_INLINE {
             const char* address = from.first;
@@ -170,13 +177,16 @@ class line_loader {
                     bit_cast<Word>(read_if<unaligned_word<Word, alignof(T)>>(is_inside, address));
             });
         } else {
-            Word high[Lines];
+            const bool is_skewed = skew_of(from.first) != 0 || from.pitch % 16 != 0;
             each_line([&](index_t i, bool is_inside, const char* address) CK_TILE_FORCE_INLINE {
-                const char* const word = address - skew_of(address);
-                vectors[i] = read_if<Word>(is_inside, word);
-                high[i] = read_if<Word>(is_inside && skew_of(address) != 0, word + 16);
+                vectors[i] = read_if<Word>(is_inside, address - skew_of(address));
             });
-            if (skew_of(from.first) != 0 || from.pitch % 16 != 0) {
+            if (is_skewed) {
+                Word high[Lines];
+                each_line([&](index_t i, bool is_inside, const char* address) CK_TILE_FORCE_INLINE {
+                    high[i] = read_if<Word>(is_inside && (IsInterior || skew_of(address) != 0),
+                                            address - skew_of(address) + 16);
+                });
                 each_line([&](index_t i, bool, const char* address) CK_TILE_FORCE_INLINE {
                     vectors[i] = arch::join_words(vectors[i], high[i], skew_of(address));
                 });

@@ -53,6 +53,7 @@ class tile_loop {
                     ring_.release();
                 }
             }
+            ring_.end_steps();
         } else if (work_.steps > 0) {
             register_loop<Stage, Config::kThreads, Kernel, Work> loop(ring_.first_stage(), kernel_,
                                                                       work_);
@@ -107,8 +108,11 @@ class tile_loop {
     template <typename Source, typename F>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void
     with_order([[maybe_unused]] const Source& source, F f) {
-        if constexpr (interleaves ||
-                      (Ring::uses_tma && sizeof(typename Source::LdsTile::DataType) == 2)) {
+        constexpr bool may_be_transposed =
+            Source::kEitherOrder || Source::LdsTile::kOrder == matrix_order::column_major;
+        if constexpr (may_be_transposed &&
+                      (interleaves ||
+                       (Ring::uses_tma && sizeof(typename Source::LdsTile::DataType) == 2))) {
             if (source.is_transposed()) {
                 return f(std::integral_constant<matrix_order, matrix_order::column_major>{});
             }
@@ -148,9 +152,11 @@ template <typename Kernel, typename Tiles>
 struct main_loop_kernel {
     using Ring = typename Kernel::Ring;
     static constexpr bool kAcquiresFirst = requires { requires Tiles::kReadsNoMemory; };
+    static constexpr bool kIsMainLoop = true;
 
     Kernel kernel;
     Tiles tiles;
+    kept_if<chooses_depth<Kernel>, ring_depth> depth = {};
 
     CK_TILE_DEVICE void prefetch() const {
         if constexpr (requires { kernel.prefetch(); }) {
@@ -160,20 +166,24 @@ struct main_loop_kernel {
 
     template <typename End>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void operator()(End& ring) const {
-        tiles.for_each([&]<typename Work>(const Work& work) CK_TILE_FORCE_INLINE {
-            if constexpr (End::consumes) {
+        if constexpr (End::consumes) {
+            tiles.for_each([&]<typename Work>(const Work& work) CK_TILE_FORCE_INLINE {
                 tile_loop<Ring, End, Kernel, Work> loop(ring, kernel, work);
                 kernel.consume(loop, work);
                 loop.drain();
-            } else {
-                ring_copier<End> copy{ring};
+            });
+        } else if (ring.first_turn() < ring.turns()) {
+            ring_copier<End> copy{ring};
+            index_t step = ring.first_turn();
+            tiles.for_each([&](const auto& work) CK_TILE_FORCE_INLINE {
                 CK_TILE_NO_UNROLL
-                for (index_t step = 0; step < work.steps; ++step) {
+                for (; step < work.steps; step += ring.turns()) {
                     kernel.fill(copy, ring.acquire(), work, step);
                     ring.commit();
                 }
-            }
-        });
+                step = ring.turns() > 1 ? step - max(work.steps, 0) : 0;
+            });
+        }
     }
 };
 

@@ -3,18 +3,11 @@
 #pragma once
 
 #include "ck_tile/block/gemm/block_gemm.hpp"
+#include "ck_tile/block/ring/sink_box.hpp"
 #include "ck_tile/block/ring/tensor_map.hpp"
-#include "ck_tile/block/run/ragged_run.hpp"
+#include "ck_tile/block/transposed_tile.hpp"
 
 namespace ck_tile {
-namespace detail {
-
-/// The LDS through which one warp hands 16 rows at a time to TMA.
-struct sink_boxes {
-    lds_tile<std::uint8_t, 16, 128> box[2];
-};
-
-} // namespace detail
 
 /// A row-major matrix of T. Nothing is written outside it. Keep a sink in the kernel object, and
 /// use it by reference: TMA reads its tensor map where the launch put it.
@@ -124,19 +117,16 @@ class tile_sink {
         CK_TILE_DETAIL_CHECK(use_tiles(tile));
         const bool lacks_map =
             !has_whole_vectors_ || (!is_aligned && origin.column * sizeof(T) % 16 != 0);
-        CK_TILE_UNROLL
-        for (index_t i = 0; i < count; ++i) {
+        const auto store_one = [&](index_t i, const auto& put) CK_TILE_FORCE_INLINE {
             // Every tile ends with box 1, so only one with an odd count starts where another ended.
             // Within bounds, a row of boxes may end with either.
-            auto& box = reinterpret_cast<lds_tile<T, 16, box_width>&>(lds.box[(i + count) % 2]);
+            const Box box(lds, (i + count) % 2);
             const detail::arch::box_origin at{origin.column + i % across * box_width,
                                               origin.row + (i / across * Warps + warp) * 16,
                                               matrix_.batch_stride != 0 ? origin.batch : 0};
             if (is_bounded<Origin> && misses(origin, at)) {
-                continue;
+                return;
             }
-            const Part<box_width> values{
-                detail::converted<T, box_width / 2>(tile.thread_buf_.data + i * box_width / 2)};
             const bool by_lanes = lacks_map || crosses(origin, at);
             if (by_lanes || (i == 0 && count % 2 == 1) || (is_bounded<Origin> && i % across == 0)) {
                 detail::arch::wait_for_stored_boxes<0>();
@@ -144,13 +134,63 @@ class tile_sink {
                 detail::arch::wait_for_stored_boxes<1>();
             }
             sync_warp(site);
-            put<is_bounded<Origin>>(box, values, site);
+            put(box);
             detail::arch::show_lds_to_engines();
             sync_warp(site);
-            if (by_lanes) {
-                copy_out(origin, at, box);
-            } else if (detail::arch::is_elected_lane()) {
-                detail::arch::store_box(map_, at, box.data, site);
+            if (!by_lanes) {
+                if (detail::arch::is_elected_lane()) {
+                    detail::arch::store_box(map_, at, box.data(), site);
+                }
+            } else if constexpr (!is_aligned || is_bounded<Origin>) {
+                box.copy_out(matrix_, bounds_of(origin), at,
+                             is_bounded<Origin> && has_whole_vectors_);
+            }
+        };
+        if constexpr (is_bounded<Origin>) {
+            // Its tests and its copy by lanes would be most of a kernel's code.
+            CK_TILE_NO_UNROLL
+            for (index_t i = 0; i < count; ++i) {
+                store_one(i,
+                          [&](const Box& box) CK_TILE_FORCE_INLINE { box.put_any(tile, i, site); });
+            }
+        } else {
+            CK_TILE_UNROLL
+            for (index_t i = 0; i < count; ++i) {
+                store_one(i, [&](const Box& box)
+                                 CK_TILE_FORCE_INLINE { box.template put<false>(tile, i, site); });
+            }
+        }
+    }
+
+    /// Whether a tile is the transposed_tile of one that suits boxes, and is rounded to 16 bits.
+    template <typename Tile, index_t Warps>
+    CK_TILE_HOST_DEVICE static constexpr bool suits_turned_boxes() {
+        if constexpr (Tile::get_num_of_dimension() == 2 && sizeof(T) == 2) {
+            using Encoding = typename detail::transposed_encoding<detail::encoding_of<Tile>>::type;
+            return suits_boxes<static_distributed_tensor<T, tile_distribution<Encoding>>, Warps>();
+        }
+        return false;
+    }
+
+    /// Stores such a tile. Each box is turned on its way out of LDS, which TMA cannot do.
+    template <index_t Warps, typename Tile, typename Origin>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void
+    store_turned_boxes(const Tile& tile, Origin origin, index_t warp, detail::sink_boxes& lds,
+                       detail::call_site site) const {
+        constexpr index_t down =
+            detail::table_of<detail::encoding_of<Tile>>.x_lengths.at[0] / box_width;
+        CK_TILE_DETAIL_CHECK(use_tiles(tile));
+        const Box box(lds, 1);
+        detail::arch::wait_for_stored_boxes<0>();
+        CK_TILE_NO_UNROLL
+        for (index_t i = 0; i < Tile::get_thread_buffer_size() / (box_width / 2); ++i) {
+            const detail::arch::box_origin at{origin.column + (i / down * Warps + warp) * 16,
+                                              origin.row + i % down * box_width, origin.batch};
+            if (!misses(origin, at)) {
+                sync_warp(site);
+                box.put_any(tile, i, site);
+                sync_warp(site);
+                box.copy_out_turned(matrix_, bounds_of(origin), at, has_whole_vectors_, site);
             }
         }
     }
@@ -170,7 +210,7 @@ class tile_sink {
             detail::table_of<detail::encoding_of<Tile>>.x_lengths.at[1] / Sides / box_width;
         constexpr index_t count = Tile::get_thread_buffer_size() / (box_width / 2);
         constexpr index_t together = across % 2 == 0 ? 2 : 1;
-        auto* const boxes = lds.box + 2 - together; // As a store does, it ends with box 1.
+        constexpr index_t first_box = 2 - together; // As a store does, it ends with box 1.
         CK_TILE_DETAIL_CHECK(use_tiles(tile));
         CK_TILE_UNROLL
         for (index_t i = 0; i < count; i += together) {
@@ -178,7 +218,7 @@ class tile_sink {
             sync_warp(site);
             CK_TILE_UNROLL
             for (index_t j = 0; j < together; ++j) {
-                fill_box(boxes[j], tile.thread_buf_.data + (i + j) * box_width / 2, site);
+                Box(lds, first_box + j).put_floats(tile, i + j, site);
             }
             detail::arch::show_lds_to_engines();
             sync_warp(site);
@@ -190,7 +230,7 @@ class tile_sink {
                     detail::arch::add_box(
                         map_,
                         {column + j * box_width, row, matrix_.batch_stride != 0 ? origin.batch : 0},
-                        boxes[j].data, site);
+                        Box(lds, first_box + j).data(), site);
                 }
             }
         }
@@ -199,55 +239,7 @@ class tile_sink {
   private:
     static constexpr bool has_map = detail::may_have_tma && sizeof(T) >= 2 && sizeof(T) <= 4;
     static constexpr index_t box_width = 128 / sizeof(T);
-
-    /// What a warp holds of 16 rows and so many columns.
-    template <index_t Columns>
-    using Part = static_distributed_tensor<
-        T,
-        tile_distribution<tile_distribution_encoding<
-            sequence<>, tuple<sequence<2, 8>, sequence<Columns / 8, 4, 2>>, tuple<sequence<1, 2>>,
-            tuple<sequence<1, 1>>, sequence<2, 1, 2>, sequence<0, 0, 2>>>>;
-
-    /// stmatrix takes 16 columns of 16-bit elements at a time. ptxas keeps its addresses in
-    /// registers through the main loop, which a GEMM's bounded stores can afford, and attention
-    /// cannot.
-    template <bool MayUseMatrices, typename Box>
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void put(Box& box, const Part<box_width>& values,
-                                                        detail::call_site site) {
-        if constexpr (MayUseMatrices && sizeof(T) == 2) {
-            const auto words = bit_cast<array<detail::dwords<4>, 4>>(values.thread_buf_);
-            const index_t lane = get_lane_id();
-            const index_t first = Box::Operand::offset(lane % 16, lane / 16 * 8);
-            CK_TILE_UNROLL
-            for (index_t i = 0; i < 4; ++i) {
-                detail::arch::stmatrix(box.data + (first ^ 16 * i), words[i], site);
-            }
-        } else {
-            store_tile(box.window(), values, {}, {}, site);
-        }
-    }
-
-    /// The swizzle puts the floats of two neighbouring rows into the same banks. So the odd rows
-    /// store their second half first.
-    template <typename Bytes>
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static void fill_box(Bytes& bytes, const T* values,
-                                                             detail::call_site site) {
-        auto& box = reinterpret_cast<lds_tile<T, 16, box_width>&>(bytes);
-        constexpr index_t width = box_width / 2, size = width / 2;
-        const index_t odd = get_lane_id() / 4 & 1;
-        CK_TILE_UNROLL
-        for (index_t turn = 0; turn < 2; ++turn) {
-            Part<width> half;
-            CK_TILE_UNROLL
-            for (index_t i = 0; i < size; ++i) {
-                const T first = values[i], second = values[size + i];
-                half.thread_buf_.data[i] = odd == turn ? first : second;
-            }
-            store_tile(make_tile_window(box.window().get_bottom_tensor_view(), half.get_lengths(),
-                                        {0, (odd ^ turn) * width}),
-                       half, {}, {}, site);
-        }
-    }
+    using Box = detail::sink_box<T>;
 
     template <typename Origin>
     static constexpr bool is_bounded = std::is_same_v<Origin, bounded_origin>;
@@ -280,45 +272,6 @@ class tile_sink {
                    min(at.column + box_width, matrix_.width) > bounds.end_column;
         } else {
             return false;
-        }
-    }
-
-    /// Without TMA, neighbouring lanes write neighbouring vectors, or else elements.
-    template <typename Origin, typename Box>
-    CK_TILE_DEVICE void copy_out([[maybe_unused]] const Origin& origin,
-                                 [[maybe_unused]] detail::arch::box_origin at,
-                                 [[maybe_unused]] Box& box) const {
-        if constexpr (!is_aligned || is_bounded<Origin>) {
-            constexpr index_t vector = 16 / sizeof(T);
-            const tile_bounds bounds = bounds_of(origin);
-            const index_t first = max(bounds.first_row - at.line, 0);
-            const index_t lines = min(16, bounds.end_row - at.line), lane = get_lane_id();
-            T* const corner = matrix_.data + at.batch * matrix_.batch_stride +
-                              at.line * matrix_.stride + at.column;
-            const auto is_inside = [&](index_t j) {
-                return at.column + j >= bounds.first_column && at.column + j < bounds.end_column;
-            };
-            if (is_bounded<Origin> && has_whole_vectors_ &&
-                (at.column | bounds.first_column | bounds.end_column) % vector == 0) {
-                const index_t j = lane % 8 * vector;
-                CK_TILE_NO_UNROLL
-                for (index_t i = first + lane / 8; i < lines && is_inside(j); i += 4) {
-                    ragged_run<T>(corner + i * matrix_.stride + j, vector)
-                        .store_aligned(0, lds_run<T>(box.data, 16 * box_width)
-                                              .load_aligned(box.operand().offset(i, j)));
-                }
-            } else {
-                CK_TILE_NO_UNROLL
-                for (index_t i = first; i < lines; ++i) {
-                    CK_TILE_UNROLL
-                    for (index_t j = 0; j < box_width; j += 32) {
-                        if (is_inside(j + lane)) {
-                            corner[i * matrix_.stride + j + lane] =
-                                box.data[box.operand().offset(i, j + lane)];
-                        }
-                    }
-                }
-            }
         }
     }
 

@@ -101,6 +101,16 @@ class tile_source {
         return EitherOrder ? transposed_ : is_column_major;
     }
 
+    /// How many of a tile's first bytes a copy by TMA may write, given its source_use::rows.
+    CK_TILE_HOST std::size_t written_bytes() const {
+        if constexpr (has_map && sizeof(T) * Tile::kColumns == 128 && !is_column_major) {
+            return sizeof(T) * Tile::kColumns *
+                   min(integer_least_multiple(tma_.used_rows, tma_.box_lines), Tile::kRows);
+        } else {
+            return sizeof(Tile);
+        }
+    }
+
     /// Asks for the tensor map ahead of the first copy. It reads no global memory.
     CK_TILE_DEVICE void prefetch() const {
         if constexpr (has_map && detail::arch::has_warpgroups) {

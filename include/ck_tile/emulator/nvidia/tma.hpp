@@ -265,6 +265,9 @@ inline void mbarrier_arrive_expect_tx(std::uint64_t* barrier, index_t bytes, cal
     const emulator::emulator_code guard;
     emulator::mbarrier_table::of_block().arrive(barrier, bytes, site);
 }
+inline void mbarrier_arrive(std::uint64_t* barrier, call_site site) {
+    mbarrier_arrive_expect_tx(barrier, 0, site);
+}
 inline void mbarrier_arrive_cluster(std::uint64_t* barrier, index_t rank, call_site site) {
     emulator::require_own_rank(rank, site);
     mbarrier_arrive_expect_tx(barrier, 0, site);

@@ -16,6 +16,7 @@ struct gemm_variant {
     index_t tile_m = 0, tile_n = 0, split_k = 1;
     std::size_t workspace_bytes = 0;
     bool is_chosen = false;
+    bool is_swapped = false; ///< The tiles are those of C's transpose.
 };
 
 namespace gemm_impl {
@@ -60,6 +61,8 @@ class gemm_call {
     /// A narrowed tile starts at a multiple of 16 bytes in C, and in a B whose rows are contiguous.
     static constexpr index_t column_unit = sizeof(C) == 1 ? 16 : 8;
     static constexpr bool has_bulk = target::has_mma && is_wgmma_type<T>;
+    /// The widest tile gains most beside its swapped form, and is compiled only with that.
+    using Widest = Bulk<sizeof(T) == 2 && may_swap<Form> ? 320 : 256>;
 
   public:
     CK_TILE_HOST gemm_call(const Args& args, hipStream_t stream, device_workspace workspace)
@@ -78,7 +81,7 @@ class gemm_call {
             each(Int4<64, false>{});
         } else {
             if constexpr (has_bulk) {
-                each(Bulk<64>{}), each(Bulk<128>{}), each(Bulk<256>{});
+                each(Bulk<64>{}), each(Bulk<128>{}), each(Bulk<256>{}), each(Widest{});
             }
             each(Aligned<64>{}), each(Aligned<128>{}), each(Aligned<256>{}), each(General{});
         }
@@ -94,12 +97,12 @@ class gemm_call {
             if constexpr (has_bulk) {
                 if (can_launch<Bulk<128>>() && prepare_for_tma()) {
                     run_tma();
-                    return first_.pipeline;
+                    return launched_.pipeline;
                 }
             }
             run_registers();
         }
-        return first_.pipeline;
+        return launched_.pipeline;
     }
 
     template <typename Pipeline>
@@ -114,29 +117,33 @@ class gemm_call {
         }
     }
 
-    /// Runs the pipeline as run_best would have, or with tiles of so many `columns`. Returns false
-    /// if it cannot take the GEMM, or has no such tiles.
+    /// Runs the pipeline as run_best would have, or with the tiles of a variant. Returns false if
+    /// it cannot take the GEMM, or has no such tiles.
     template <typename Pipeline>
-    CK_TILE_HOST bool try_to_run(index_t columns = 0) {
-        const bool is_narrower = may_narrow<Pipeline, Form> && columns > 0 &&
-                                 columns < Pipeline::kN && columns % column_unit == 0;
+    CK_TILE_HOST bool try_to_run(const gemm_variant* given = nullptr) {
+        constexpr bool is_bulk = Pipeline::kAccess == tile_access::tma_only;
         if (whole_.job.is_empty() || !can_launch<Pipeline>() ||
-            !(columns == 0 || columns == Pipeline::kN || is_narrower)) {
+            (given != nullptr && !has_tiles<Pipeline>(*given))) {
             return false;
         }
-        if constexpr (Pipeline::kAccess == tile_access::tma_only) {
+        if (Pipeline::kN > 256 && given == nullptr && max(whole_.job.m, whole_.job.n) <= 256) {
+            return false;
+        }
+        if constexpr (is_bulk) {
             prepare_for_tma();
         }
         if (!takes<Pipeline>()) {
             return false;
         }
-        run<Pipeline>(columns);
+        run<Pipeline>(given);
         return true;
     }
 
-    /// What the first launch was, and the workspace that all have taken.
+    /// What was launched, and the workspace that it has taken.
     CK_TILE_HOST gemm_variant variant() const {
-        return {first_.pipeline, first_.tile_m, first_.tile_n, first_.split_k, workspace_.used()};
+        gemm_variant all = launched_;
+        all.workspace_bytes = workspace_.used();
+        return all;
     }
 
   private:
@@ -160,8 +167,21 @@ class gemm_call {
     }
     template <typename Pipeline>
     CK_TILE_HOST bool takes() const {
-        return Pipeline::takes(whole_.job) && (takes_cuts_of_k<Pipeline> || !cuts_k());
+        return Pipeline::takes(whole_.job) && (takes_cuts_of_k<Pipeline> || !cuts_k()) &&
+               (may_split<Pipeline> || args_.split_k <= 1);
     }
+    template <typename Pipeline>
+    CK_TILE_HOST bool has_tiles(const gemm_variant& x) const {
+        if constexpr (may_narrow<Pipeline, Form>) {
+            return (x.tile_m == 64 || x.tile_m == Pipeline::kM) && x.tile_n > 0 &&
+                   x.tile_n <= Pipeline::kN && x.tile_n % column_unit == 0 &&
+                   (!x.is_swapped || (can_swap() && args_.split_k <= 1));
+        } else {
+            return x.tile_m == Pipeline::kM && x.tile_n == Pipeline::kN && !x.is_swapped;
+        }
+    }
+    /// Swapped tiles could store any C, but only one of whole vectors quickly.
+    CK_TILE_HOST bool can_swap() const { return may_swap<Form> && whole_.c.has_whole_vectors(); }
 
     /// What the rules are given: the splits that the user asks for, and the job.
     CK_TILE_HOST index_t asked_splits() const {
@@ -192,35 +212,61 @@ class gemm_call {
     /// Copies the operands that TMA cannot read, if that pays. Returns whether it can read them
     /// now.
     CK_TILE_HOST bool prepare_for_tma() {
-        const gemm_job<T> given = whole_.job;
-        const repack_plan<T> copies(whole_.job, planned(given), workspace_);
-        if (launches_ && copies.a.data != nullptr) {
-            RepackKernel<T>::launch(given.a, copies.a, stream_);
+        if (Bulk<128>::takes(whole_.job) || whole_.job.k == 0) {
+            return whole_.job.k > 0;
         }
-        if (launches_ && copies.b.data != nullptr) {
-            RepackKernel<T>::launch(given.b, copies.b, stream_);
+        const repack_plan<T> copies(whole_.job, workspace_, multiprocessor_count());
+        if (!copies.fits ||
+            !(asked_splits() <= 1 ||
+              has_room_for_splits(whole_.job, min(asked_splits(), whole_.job.steps()),
+                                  copies.workspace))) {
+            return false;
         }
-        return Bulk<128>::takes(whole_.job);
+        const tiling general =
+            plan_tiles(planned(whole_.job), asked_splits(),
+                       register_kind(128, sizeof(T), current_device()), workspace_);
+        if (general.time * tuning::microseconds_of_unit <
+            copies.time + rule_of_bulk(copies.job, copies.workspace).remembered_best().time) {
+            return false;
+        }
+        if (launches_) {
+            launch_repack(whole_.job.a, copies.a, stream_);
+            launch_repack(whole_.job.b, copies.b, stream_);
+        }
+        whole_.job = copies.job;
+        workspace_ = copies.workspace;
+        return true;
     }
 
-    CK_TILE_HOST bulk_rule<T> rule_of_bulk() const {
-        constexpr bulk_kernel kernel{
-            .least_columns = widths.least,
-            .column_unit = may_narrow<Bulk<128>, Form> ? column_unit : 0,
-            .has_pairs = !Form::has_groups,
-            .product_time = Form::has_block_scales ? tuning::block_scaled_product_time
-                            : chains_products<T>   ? 1
-                                                   : tuning::promoted_product_time,
-            .wait_time =
-                chains_products<T> && !Form::has_block_scales ? 0 : tuning::wait_for_product};
-        return {planned(whole_.job), asked_splits(), multiprocessor_count(), kernel, workspace_};
+    CK_TILE_HOST bulk_rule<T> rule_of_bulk(const gemm_job<T>& job,
+                                           const workspace_carver& workspace) const {
+        const auto cuts = [&](group_cut cut) {
+            return Form::has_groups && extras_.groups.cut == cut;
+        };
+        // A pair along the cut would round each group up to two tiles.
+        const bulk_kernel kernel{.least_columns = widths.least,
+                                 .most_columns = Widest::kN,
+                                 .column_unit = may_narrow<Bulk<128>, Form> ? column_unit : 0,
+                                 .may_share_a = !Form::has_groups || cuts(group_cut::m),
+                                 .may_share_b = !Form::has_groups || cuts(group_cut::n),
+                                 .may_swap = can_swap(),
+                                 .has_uneven_rows = cuts(group_cut::m),
+                                 .product_time =
+                                     Form::has_block_scales ? tuning::block_scaled_product_time
+                                     : chains_products<T>   ? 1
+                                                            : tuning::promoted_product_time,
+                                 .wait_time = Form::has_block_scales ? tuning::wait_for_scales
+                                              : chains_products<T>   ? 0
+                                                                     : tuning::wait_for_product};
+        return {planned(job), asked_splits(), multiprocessor_count(), kernel, workspace};
     }
 
     CK_TILE_HOST void run_tma() {
-        const tiling plan = rule_of_bulk().best();
-        plan.rows == 64       ? launch<Bulk<64>>(plan)
-        : plan.columns <= 128 ? launch<Bulk<128>>(plan)
-                              : launch<Bulk<256>>(plan);
+        const tiling plan = rule_of_bulk(whole_.job, workspace_).remembered_best();
+        max(plan.rows, plan.columns) <= 64 ? launch<Bulk<64>>(plan)
+        : plan.columns <= 128              ? launch<Bulk<128>>(plan)
+        : plan.columns <= 256              ? launch<Bulk<256>>(plan)
+                                           : launch<Widest>(plan);
     }
 
     CK_TILE_HOST void run_registers() {
@@ -245,11 +291,13 @@ class gemm_call {
     }
 
     template <typename Pipeline>
-    CK_TILE_HOST void run([[maybe_unused]] index_t columns = 0) {
+    CK_TILE_HOST void run([[maybe_unused]] const gemm_variant* given = nullptr) {
         if constexpr (Pipeline::kAccess == tile_access::tma_only) {
-            const bulk_rule<T> rule = rule_of_bulk();
-            launch<Pipeline>(columns == 0 ? rule.template best_of<Pipeline::kN>()
-                                          : rule.template with_columns<Pipeline::kN>(columns));
+            const bulk_rule<T> rule = rule_of_bulk(whole_.job, workspace_);
+            launch<Pipeline>(given == nullptr
+                                 ? rule.template best_of<Pipeline::kN>()
+                                 : rule.template with_tile<Pipeline::kN>(
+                                       given->tile_m, given->tile_n, given->is_swapped));
         } else {
             const tile_kind kind = Form::has_int4
                                        ? int4_kind<Pipeline>(current_device())
@@ -268,10 +316,11 @@ class gemm_call {
                     job.batch,
                     cut,
                     {job.m, n, job.k},
-                    {Pipeline::kM, columns, job.depth()},
-                    alignment_of_groups(job, cut)};
+                    {plan.rows, columns, job.depth()},
+                    alignment_of_groups(job, cut),
+                    plan.pairing};
         } else if constexpr (Pipeline::kAccess == tile_access::tma_only) {
-            return {job.batch, job.m,       n,           Pipeline::kM,
+            return {job.batch, job.m,       n,           plan.rows,
                     columns,   job.steps(), plan.splits, plan.pairing};
         } else {
             // With k = 0, one step multiplies zeros.
@@ -282,25 +331,33 @@ class gemm_call {
     template <typename Pipeline>
     CK_TILE_HOST void launch(tiling plan) {
         const index_t splits = plan.splits;
-        plan.reads_b_once = planned(whole_.job).m <= plan.rows;
-        const gemm_job<T>& job = whole_.job;
+        const gemm_job<T> job = plan.is_swapped ? whole_.job.swapped() : whole_.job;
+        plan.reads_b_once = planned(job).m <= plan.rows;
+        plan.reads_a_once = plan.is_swapped && job.n <= plan.columns;
         const auto partial =
             splits > 1 ? workspace_.take<float>(job.m, job.n, long_index_t{job.batch} * splits)
                        : global_matrix<float>{};
-        if (first_.tile_m == 0) {
-            first_ = {Pipeline::kName, Pipeline::kM, plan.columns, splits};
-        }
+        launched_ = {.pipeline = Pipeline::kName,
+                     .tile_m = plan.rows,
+                     .tile_n = plan.columns,
+                     .split_k = splits,
+                     .is_swapped = plan.is_swapped};
         if (!launches_) {
             return;
         }
         const auto tiles = tiles_of<Pipeline>(job, plan);
-        const gemm_epilogue<Args> epilogue(args_.epilogue, whole_, extras_);
-        const Kernel<Pipeline> kernel{{job, extras_, plan},
+        const gemm_epilogue<Args> epilogue(
+            args_.epilogue, {job, whole_.c, whole_.is_transposed != plan.is_swapped}, extras_);
+        const typename Kernel<Pipeline>::Product product(job, extras_, plan);
+        const Kernel<Pipeline> kernel{product,
                                       splits > 1 ? gemm_output<C>{.partial = padded(partial)}
                                                  : gemm_output<C>{.c = whole_.c},
                                       splits,
+                                      plan.rows,
                                       plan.columns,
-                                      epilogue};
+                                      epilogue,
+                                      plan.is_swapped,
+                                      Kernel<Pipeline>::depth_for(product, plan)};
         if constexpr (Form::has_gather) {
             GatherKernel<T>::launch(gather_, stream_);
         }
@@ -318,7 +375,7 @@ class gemm_call {
     hipStream_t stream_;
     workspace_carver workspace_;
     bool launches_;
-    gemm_variant first_;
+    gemm_variant launched_;
     std::conditional_t<Form::has_gather, typename GatherKernel<T>::Args, bool> gather_{};
 };
 

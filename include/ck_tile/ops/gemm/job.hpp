@@ -28,6 +28,9 @@ struct gemm_job {
     CK_TILE_HOST bool is_empty() const { return m == 0 || n == 0 || batch == 0; }
     CK_TILE_HOST index_t depth() const { return has_int4 ? int4_block::kDepth : gemm_depth<T>; }
     CK_TILE_HOST index_t steps() const { return integer_divide_ceil(k, depth()); }
+    CK_TILE_HOST bool is_along_k() const { return !a.transposed && !b.transposed; }
+    /// The job of C's transpose.
+    CK_TILE_HOST gemm_job swapped() const { return {b, a, n, m, k, batch}; }
     /// Whether each tile of b starts at a multiple of 16 bytes.
     CK_TILE_HOST bool is_b_aligned() const {
         return b.is_aligned() && (!b.transposed || second_half * sizeof(T) % 16 == 0);
@@ -47,7 +50,10 @@ struct tiling {
     index_t rows = 0, columns = 0, splits = 1;
     double time = 0; ///< As the rule estimates it.
     tile_pairing pairing = tile_pairing::none;
-    bool reads_b_once = false; ///< Only one block reads each part of B.
+    index_t product = 0;     ///< With TMA, the columns that are multiplied: at least `columns`.
+    index_t blocks = 1;      ///< With TMA, so many share a multiprocessor.
+    bool is_swapped = false; ///< The tiles are those of C's transpose.
+    bool reads_a_once = false, reads_b_once = false; ///< Only one block reads each part.
 };
 
 /// The scales of one operand: for each batch, `lines` across k by `blocks` along it. A line is a

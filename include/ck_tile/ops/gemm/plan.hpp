@@ -33,6 +33,7 @@ class workspace_carver {
                 batches > 1 ? lines * stride : 0};
     }
     CK_TILE_HOST std::size_t used() const { return used_; }
+    CK_TILE_HOST std::size_t left() const { return workspace_.bytes - used_; }
 
   private:
     /// Whole cache lines, unless the padding would count.
@@ -81,7 +82,7 @@ CK_TILE_HOST tile_kind register_kind(index_t side, index_t element_bytes,
                                      const gemm_device& device) {
     using namespace tuning;
     if constexpr (!target::has_buffer_loads) {
-        return {side, side, device.units, 2, 0, 1, nvidia};
+        return {side, side, device.units, 2, register_step_time, register_step_latency, nvidia};
     }
     const amd_chip& chip = device.chip;
     const index_t stage_bytes = 2 * side * step_bytes;
@@ -206,37 +207,34 @@ CK_TILE_HOST index_t alignment_of_groups(const gemm_job<T>& job, group_cut cut) 
     return is_free ? 1 : 16;
 }
 
-/// The operands that TMA cannot read, and where their copies go.
+/// The operands that TMA cannot read, and where their copies would go.
 template <typename T>
 struct repack_plan {
     global_matrix<T> a, b;
+    gemm_job<T> job;            ///< With the copies in the operands' places.
+    workspace_carver workspace; ///< What they leave of it.
+    bool fits = true;
+    double time = 0; ///< Of the copying, in microseconds.
 
-    /// A copy pays if both operands are used many times over, by the sizes that are `planned` with.
-    /// It then takes its place in the job.
-    CK_TILE_HOST repack_plan(gemm_job<T>& job, const gemm_job<T>& planned,
-                             workspace_carver& workspace) {
-        workspace_carver trial = workspace;
-        gemm_job<T> packed = job;
-        const auto place = [&](global_matrix<const T>& x, bool is_aligned, index_t rows,
-                               global_matrix<T>& copy) {
-            const index_t batches = x.batch_stride == 0 ? 1 : job.batch;
-            if (is_aligned && (sizeof(T) == 2 || !x.transposed)) {
-                return true;
-            }
-            if (min(planned.m, planned.n, planned.k) < tuning::least_size_to_repack ||
-                !trial.has_room<T>(rows, job.k, batches)) {
-                return false;
-            }
-            copy = trial.take<T>(rows, job.k, batches);
-            x = copy;
-            return true;
-        };
-        if (place(packed.a, job.a.is_aligned(), job.m, a) &&
-            place(packed.b, job.is_b_aligned(), job.n, b)) {
-            job = packed;
-            workspace = trial;
-        } else {
-            a = b = {};
+    CK_TILE_HOST repack_plan(const gemm_job<T>& given, const workspace_carver& room, index_t units)
+        : job(given), workspace(room) {
+        place(job.a, given.a.is_aligned(), job.m, a, units);
+        place(job.b, given.is_b_aligned(), job.n, b, units);
+    }
+
+  private:
+    CK_TILE_HOST void place(global_matrix<const T>& x, bool is_aligned, index_t rows,
+                            global_matrix<T>& copy, index_t units) {
+        if (is_aligned && (sizeof(T) == 2 || !x.transposed)) {
+            return;
+        }
+        const index_t batches = x.batch_stride == 0 ? 1 : job.batch;
+        const double lines = 1.0 * rows * batches;
+        fits &= lines <= 2e9 && workspace.has_room<T>(rows, job.k, batches);
+        if (fits) {
+            x = copy = workspace.take<T>(rows, job.k, batches);
+            time += tuning::repack_launch_time +
+                    lines * job.k * sizeof(T) / (units * tuning::repack_bytes_per_time);
         }
     }
 };

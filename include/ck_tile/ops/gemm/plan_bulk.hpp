@@ -2,27 +2,12 @@
 // of a few dozen candidates.
 #pragma once
 
-#include "ck_tile/ops/gemm/plan.hpp"
+#include "ck_tile/ops/gemm/bulk_estimate.hpp"
 
-#include <cmath>
+#include <array>
+#include <utility>
 
 namespace ck_tile::gemm_impl {
-
-/// What the kernel of one form of GEMM can do, and how long its products take.
-struct bulk_kernel {
-    index_t least_columns = 64; ///< The narrowest pipeline.
-    /// A tile's columns may be any multiple of this. With 0, they are those of its pipeline.
-    index_t column_unit = 8;
-    bool has_pairs = true;
-    double product_time = 1; ///< Of a step, relative to one of 16-bit elements.
-    double wait_time = 0;    ///< For each product that is added to the sums.
-};
-
-/// Whether a step's 128 bytes of a line lie in two of the cache's lines.
-template <typename T>
-CK_TILE_HOST bool straddles(const global_matrix<const T>& x) {
-    return x.stride * sizeof(T) % 128 != 0;
-}
 
 template <typename T>
 class bulk_rule {
@@ -34,37 +19,76 @@ class bulk_rule {
           workspace_(workspace) {}
 
     CK_TILE_HOST tiling best() const {
-        tiling found = best_of<128>();
-        keep_faster(found, best_of<256>());
-        if (kernel_.least_columns == 64) {
-            keep_faster(found, best_of<64>());
+        tiling found;
+        // The likely winner comes first, so that more of the others can be passed over.
+        const bool is_small = tiles_down(128) * integer_divide_ceil(job_.n, 64) < units_;
+        if (kernel_.least_columns == 64 && is_small) {
+            try_pipeline<64>(found);
+        }
+        try_pipeline<128>(found);
+        try_pipeline<256>(found);
+        if (kernel_.most_columns == 320 && job_.is_along_k() && asked_ <= 1) {
+            try_pipeline<320>(found);
+        }
+        if (kernel_.least_columns == 64 && !is_small) {
+            try_pipeline<64>(found);
         }
         return found;
+    }
+
+    /// Returns best(). That takes longer than a launch, and a model repeats a few shapes, so each
+    /// host thread remembers its latest answers.
+    CK_TILE_HOST tiling remembered_best() const {
+        struct answer {
+            std::pair<std::array<long_index_t, 11>, bulk_kernel> question;
+            tiling plan;
+        };
+        thread_local std::array<answer, 64> answers{};
+        const decltype(answer::question) question{
+            {job_.m, job_.n, job_.k, job_.batch, job_.a.stride, job_.b.stride, job_.a.transposed,
+             job_.b.transposed, asked_, units_, static_cast<long_index_t>(workspace_.left())},
+            kernel_};
+        const std::uint32_t mixed = ((job_.m * 31U + job_.n) * 31U + job_.k) * 0x9E3779B1U;
+        answer& kept = answers[mixed >> 26];
+        if (kept.plan.rows == 0 || kept.question != question) {
+            kept = {question, best()};
+        }
+        return kept.plan;
     }
 
     /// The best for GemmPipelineBulk<T, N>.
     template <index_t N>
     CK_TILE_HOST tiling best_of() const {
         tiling found;
-        for_each_product<N>([&](index_t product) { try_product(found, N, product); });
+        try_pipeline<N>(found);
         return found;
     }
 
-    /// The same with the columns given.
+    /// The same with the tile given.
     template <index_t N>
-    CK_TILE_HOST tiling with_columns(index_t columns) const {
+    CK_TILE_HOST tiling with_tile(index_t rows, index_t columns, bool is_swapped) const {
+        if (is_swapped) {
+            return swapped().template with_tile<N>(rows, columns, false);
+        }
         index_t product = N;
         for_each_product<N>([&](index_t x) { product = x >= columns ? min(product, x) : product; });
         tiling found;
-        try_pairings(found, {min(N, 128), columns, max(asked_, 1)}, product);
+        try_pairings(
+            found, {.rows = rows, .columns = columns, .splits = max(asked_, 1), .product = product},
+            N);
         return found;
     }
 
   private:
-    static constexpr tuning::bulk_times times{};
-
     CK_TILE_HOST static void keep_faster(tiling& found, const tiling& other) {
         found = found.rows == 0 || other.time < found.time ? other : found;
+    }
+
+    /// The rule for C's transpose, which is never split.
+    CK_TILE_HOST bulk_rule swapped() const {
+        bulk_rule other(job_.swapped(), 1, units_, kernel_, workspace_);
+        other.is_swapped_ = true;
+        return other;
     }
 
     /// Calls f with the columns of each wgmma that the pipeline has for these layouts.
@@ -72,55 +96,97 @@ class bulk_rule {
     CK_TILE_HOST void for_each_product(F f) const {
         const auto each = [&]<index_t... Columns>(sequence<Columns...>) { (f(Columns), ...); };
         if (kernel_.column_unit > 0) {
-            job_.a.transposed || job_.b.transposed ? each(tuning::narrower_products<N, false>{})
-                                                   : each(tuning::narrower_products<N, true>{});
+            job_.is_along_k() ? each(tuning::narrower_products<N, true>{})
+                              : each(tuning::narrower_products<N, false>{});
         }
         f(N);
+    }
+    template <index_t N>
+    CK_TILE_HOST void try_pipeline(tiling& found) const {
+        try_products<N>(found);
+        if (kernel_.may_swap && asked_ <= 1 && (job_.m > 32 || job_.batch > 1)) {
+            swapped().template try_products<N>(found);
+        }
+    }
+    template <index_t N>
+    CK_TILE_HOST void try_products(tiling& found) const {
+        index_t narrower = N == 64 ? 0 : N == 128 ? 32 : N == 256 ? 128 : 256;
+        for_each_product<N>([&](index_t product) {
+            if (std::exchange(narrower, product) >= job_.n && found.rows > 0) {
+                return;
+            }
+            try_product(found, N, min(N, 128), product);
+            // One warpgroup may idle, for the sake of more tiles in a single wave.
+            if (64 < product && product <= 192 && kernel_.column_unit > 0 && job_.m > 64 &&
+                tiles_down(64) * integer_divide_ceil(job_.n, product) <= units_) {
+                try_product(found, N, 64, product);
+            }
+        });
     }
 
     /// Tries no split, and those that fill the device's pairs of multiprocessors, its
     /// multiprocessors, or the room that each has for two of the smallest blocks.
-    CK_TILE_HOST void try_product(tiling& found, index_t pipeline, index_t product) const {
-        const index_t rows = min(pipeline, 128);
+    CK_TILE_HOST void try_product(tiling& found, index_t pipeline, index_t rows,
+                                  index_t product) const {
         const long_index_t tiles = tiles_down(rows) * integer_divide_ceil(job_.n, product);
         index_t splits = max(asked_, 1);
-        try_splits(found, pipeline, product, splits);
+        try_splits(found, pipeline, rows, product, splits);
         for (const index_t blocks : {units_ / 2, units_, 2 * units_}) {
             const index_t more = min(static_cast<index_t>(blocks / tiles), job_.steps() / 2);
-            if (asked_ == 0 && more > splits && has_room_for_splits(job_, more, workspace_)) {
-                try_splits(found, pipeline, product, splits = more);
+            if (asked_ == 0 && more > splits && pipeline <= 256 &&
+                has_room_for_splits(job_, more, workspace_)) {
+                try_splits(found, pipeline, rows, product, splits = more);
             }
         }
     }
 
     /// Tries the product's own columns, and the fewest that take no more waves of blocks.
-    CK_TILE_HOST void try_splits(tiling& found, index_t pipeline, index_t product,
+    CK_TILE_HOST void try_splits(tiling& found, index_t pipeline, index_t rows, index_t product,
                                  index_t splits) const {
-        const index_t rows = min(pipeline, 128);
-        try_pairings(found, {rows, product, splits}, product);
+        tiling plan{.rows = rows, .columns = product, .splits = splits, .product = product};
+        const long_index_t down = tiles_down(rows) * splits;
+        const long_index_t blocks = down * integer_divide_ceil(job_.n, product);
+        const long_index_t steps =
+            integer_divide_ceil(blocks, units_) * integer_divide_ceil(job_.steps(), splits);
+        if (found.rows > 0 &&
+            bulk_estimate::at_least(steps, min(rows, job_.m), product, splits) >= found.time) {
+            return;
+        }
+        try_pairings(found, plan, pipeline);
         if (kernel_.column_unit > 0) {
-            const long_index_t down = tiles_down(rows) * splits;
-            const long_index_t blocks = down * integer_divide_ceil(job_.n, product);
             const long_index_t across = integer_least_multiple(blocks, units_) / down;
-            const index_t fewest = integer_least_multiple(
+            plan.columns = integer_least_multiple(
                 static_cast<index_t>(integer_divide_ceil(job_.n, across)), kernel_.column_unit);
-            if (fewest < product && (pipeline < 256 || fewest > 128)) {
-                try_pairings(found, {rows, fewest, splits}, product);
+            const index_t of_smaller_pipeline = pipeline == 64    ? 0
+                                                : pipeline == 128 ? 128 - rows
+                                                : pipeline == 256 ? 128
+                                                                  : 256;
+            if (of_smaller_pipeline < plan.columns && plan.columns < product) {
+                try_pairings(found, plan, pipeline);
             }
         }
     }
 
-    CK_TILE_HOST void try_pairings(tiling& found, tiling plan, index_t product) const {
+    CK_TILE_HOST void try_pairings(tiling& found, tiling plan, index_t pipeline) const {
+        plan.is_swapped = is_swapped_;
         const auto consider = [&](tile_pairing pairing) {
             plan.pairing = pairing;
-            plan.time = estimate(plan, product);
-            keep_faster(found, plan);
+            const bulk_estimate estimate(job_, kernel_, units_, plan);
+            // Two blocks leave room for the next kernel, even where there is only one tile.
+            const index_t most = pipeline > 64 ? 1 : estimate.tiles_of_unit() > 2 ? 3 : 2;
+            for (plan.blocks = 1; plan.blocks <= most; ++plan.blocks) {
+                plan.time = estimate.with_blocks(plan.blocks);
+                keep_faster(found, plan);
+            }
+            return estimate.with_loads_hidden();
         };
-        consider(tile_pairing::none);
-        if (kernel_.has_pairs && job_.n > plan.columns) {
+        if (consider(tile_pairing::none) >= found.time) {
+            return;
+        }
+        if (kernel_.may_share_a && job_.n > plan.columns) {
             consider(tile_pairing::shares_a);
         }
-        if (kernel_.has_pairs && job_.m > plan.rows) {
+        if (kernel_.may_share_b && job_.m > plan.rows) {
             consider(tile_pairing::shares_b);
         }
     }
@@ -129,65 +195,11 @@ class bulk_rule {
         return job_.batch * integer_divide_ceil(long_index_t{job_.m}, rows);
     }
 
-    /// In microseconds.
-    CK_TILE_HOST double estimate(const tiling& plan, index_t product) const {
-        const auto tiles = [&](long_index_t length, index_t tile, tile_pairing along) {
-            return integer_least_multiple(integer_divide_ceil(length, tile),
-                                          plan.pairing == along ? 2 : 1);
-        };
-        const double blocks = 1.0 * job_.batch * plan.splits *
-                              tiles(job_.m, plan.rows, tile_pairing::shares_b) *
-                              tiles(job_.n, plan.columns, tile_pairing::shares_a);
-        const double waves = std::ceil(blocks / units_);
-        const double elements = 1.0 * job_.batch * job_.m * job_.n;
-        const double bytes =
-            job_.batch * (1.0 * job_.m + job_.n) * job_.k * sizeof(T) + 2 * elements;
-        return times.launch + (plan.pairing != tile_pairing::none ? times.pair : 0) +
-               (plan.rows > 64 ? times.large_block : 0) +
-               soft_max(waves * time_of_tile(plan, product, blocks), bytes / times.bytes_per_time) +
-               (plan.splits > 1
-                    ? times.sum_launch + plan.splits * (times.split + times.partial_sum * elements)
-                    : 0);
-    }
-
-    CK_TILE_HOST double time_of_tile(const tiling& plan, index_t product, double blocks) const {
-        const double busy = min(blocks / units_, 1.0);
-        const bool overlaps = plan.rows == 64 && blocks > units_;
-        const bool shares_a = plan.pairing == tile_pairing::shares_a;
-        const index_t rows = min(plan.rows, job_.m);
-
-        const double products = kernel_.product_time *
-                                    (times.product + times.product_when_busy * busy) * product /
-                                    256 * (rows <= 64 ? times.half_rows : 1) +
-                                kernel_.wait_time * (product > 128 ? 2 : 1);
-        const auto lines = [](index_t count, const global_matrix<const T>& x, bool is_shared) {
-            return count * (is_shared ? times.shared_line : 1) *
-                   (straddles(x) ? times.straddling_line : 1);
-        };
-        const double of_b =
-            lines(min(plan.columns, job_.n), job_.b, plan.pairing == tile_pairing::shares_b);
-        const bool contends = job_.m <= plan.rows && !shares_a && straddles(job_.a);
-        const double loads =
-            (lines(rows, job_.a, shares_a) + of_b) * (times.line + times.line_when_busy * busy) +
-            (contends ? rows * busy * times.contended_line : 0);
-        const double step = soft_max(products, loads, overlaps ? 0 : times.least_step);
-
-        const double epilogue =
-            times.epilogue + (plan.columns % 64 != 0 ? times.partial_box : 0) +
-            times.element * rows * plan.columns * (plan.splits > 1 ? times.of_split : 1);
-        return integer_divide_ceil(job_.steps(), plan.splits) * step +
-               epilogue * (overlaps ? times.overlapped : 1);
-    }
-
-    /// Times that overlap, but not perfectly where they are alike.
-    CK_TILE_HOST static double soft_max(double x, double y, double z = 0) {
-        return std::sqrt(std::sqrt(x * x * x * x + y * y * y * y + z * z * z * z));
-    }
-
     gemm_job<T> job_;
     index_t asked_, units_;
     bulk_kernel kernel_;
     workspace_carver workspace_;
+    bool is_swapped_ = false;
 };
 
 } // namespace ck_tile::gemm_impl

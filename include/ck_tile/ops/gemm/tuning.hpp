@@ -15,22 +15,23 @@ CK_TILE_HOST bool is_small_and_whole(const global_matrix<T>& x) {
 
 } // namespace gemm_impl
 
-/// Tiles of up to 64 x 64, 128 x 128 or 128 x 256, which TMA feeds to wgmma on sm_90a. The rule
-/// chooses their columns, in eights. Each line of an operand must start at a multiple of 16 bytes,
-/// and an 8-bit one must lie along k.
+/// Tiles of up to 64 x 64, or 128 x N, which TMA feeds to wgmma on sm_90a. The rule chooses their
+/// columns, in eights. Each line of an operand must start at a multiple of 16 bytes, and it must
+/// lie along k if it has 8 bits or N is 320.
 template <typename T, index_t N>
 struct GemmPipelineBulk {
-    static_assert(N == 64 || N == 128 || N == 256, "the bulk pipeline's N is 64, 128 or 256");
+    static_assert(N == 64 || N == 128 || N == 256 || (N == 320 && sizeof(T) == 2),
+                  "the bulk pipeline's N is 64, 128 or 256, or for 16-bit elements also 320");
     using DataType = T;
     static constexpr const char* kName = "bulk";
     static constexpr index_t kM = min(N, 128), kN = N, kThreads = 2 * kM, kMinBlocks = 1;
-    static constexpr index_t kTmaBlocks = N == 64 ? 2 : 1;
+    static constexpr index_t kTmaBlocks = N == 64 ? 3 : 1;
     static constexpr tile_access kAccess = tile_access::tma_only;
     static constexpr ring_copies kCopies = ring_copies::best;
 
     CK_TILE_HOST static bool takes(const gemm_impl::gemm_job<T>& job) {
         return job.k > 0 && job.a.is_aligned() && job.is_b_aligned() &&
-               (sizeof(T) == 2 || !(job.a.transposed || job.b.transposed));
+               ((sizeof(T) == 2 && N <= 256) || job.is_along_k());
     }
 };
 
@@ -95,10 +96,11 @@ inline constexpr index_t largest_side =
 /// both lie along k, as weights and activations do, get only one more, which keeps the compile time
 /// down.
 template <index_t N, bool IsAlongK>
-using narrower_products =
+using narrower_products = std::conditional_t<
+    N == 320, sequence<288, 304>,
     std::conditional_t<N == 256,
                        std::conditional_t<IsAlongK, sequence<160, 192, 224>, sequence<192>>,
-                       std::conditional_t<N == 128 && IsAlongK, sequence<64, 96>, sequence<>>>;
+                       std::conditional_t<N == 128 && IsAlongK, sequence<64, 96>, sequence<>>>>;
 
 /// The fewest rows of a tile with int4 weights. On CDNA, 16 would take another MFMA than the larger
 /// tiles do, and a row's bits would depend on m.
@@ -133,33 +135,46 @@ struct overheads {
 // one step of the 128 x 256 TMA tile, about 0.7 microseconds.
 
 inline constexpr overheads nvidia{4, 2.5, 0.12 / (128 * 256), 2e6};
-/// Below this m, n or k, an operand is not used often enough to repay a copy of it.
-inline constexpr index_t least_size_to_repack = 256;
+inline constexpr double microseconds_of_unit = 0.7;
+/// A step of the tile that goes through registers, and the least that one takes in a block alone.
+inline constexpr double register_step_time = 1.5, register_step_latency = 2.2;
+/// To repack an operand, in microseconds: the launch, and the bytes that a multiprocessor copies in
+/// one.
+inline constexpr double repack_launch_time = 2, repack_bytes_per_time = 12e3;
 
 /// The bulk rule's times, in microseconds. They are a least-squares fit to some 10,000 timings of
 /// random shapes and tilings on an H200, whose multiprocessors are an H100's. The choices hardly
 /// depend on the memory's rate, which is between the two cards'.
 struct bulk_times {
     /// A launch, and what a pair adds, or a block that leaves the next kernel no room to start.
-    double launch = 1.6, pair = 0.28, large_block = 0.19;
+    double launch = 1.86, pair = 0.254, large_block = 0.204;
     /// A step's products for 256 columns, what a busy device adds, and the share for 64 rows.
-    double product = 0.545, product_when_busy = 0.054, half_rows = 0.81;
+    double product = 0.451, product_when_busy = 0.0657, half_rows = 0.497;
+    /// Starting them takes as long as so many columns. The factor is for more than 256.
+    double product_start = 4.83, in_two_parts = 1.14;
     /// To load a step's 128 bytes of one line, and what a busy device adds. The factors are for a
     /// line that a pair shares, and for one that straddles two of the cache's.
-    double line = 0.00028, line_when_busy = 0.0005, shared_line = 0.58, straddling_line = 2.15;
-    double contended_line = 0.0007; ///< More for a straddling line that every block loads.
-    double least_step = 0.194;      ///< For a block that has no other beside it.
-    /// An epilogue, each of its elements, and a last box that TMA cannot store. The factors are for
-    /// the elements of a split, and for a block whose neighbour goes on multiplying.
-    double epilogue = 0.2, element = 4.1e-5, partial_box = 0.24, of_split = 0.25, overlapped = 0.48;
-    double bytes_per_time = 3e6;
+    double line = 0.000423, line_when_busy = 0.000651, shared_line = 0.642, straddling_line = 1.62;
+    double line_from_memory = 1.23;   ///< A factor for one that no other block reads.
+    double contended_line = 0.000621; ///< More for a straddling line that every block loads.
+    /// The instructions of a step, and the wait for its loads, which a ring's stages share. A pair
+    /// and a straddling line lengthen that wait by a factor.
+    double least_step = 0.146, least_small_step = 0.107, latency = 0.773, latency_of_pair = 1.06,
+           latency_of_straddling = 0.967;
+    double busy_stages = 0.747; ///< So many are being read, and wait for no load.
+    /// An epilogue, each 64 of its columns, each element on a busy device, and a last box that TMA
+    /// cannot store.
+    double epilogue = 0.0183, box = 0.275, element = 2.46e-05, partial_box = 0.174;
+    /// Factors for the columns of a split and of a swapped tile, and for a neighbour's epilogue.
+    double of_split = 2.2, of_swapped = 1.3, overlapped = 0.114;
+    double bytes_per_time = 3.76e+06, straddling_bytes = 1.02;
     /// Adding up splits: the launch, each split, and each of its sums.
-    double sum_launch = 1.13, split = 0.137, partial_sum = 1.5e-6;
+    double sum_launch = 0.785, split = 0.101, partial_sum = 8.58e-07;
 };
 /// The products of 8-bit floats, which are then added to the sums, and those with block scales.
-inline constexpr double promoted_product_time = 1.18, block_scaled_product_time = 1.41;
-/// Either is waited for once in each 128 columns, for so long.
-inline constexpr double wait_for_product = 0.035;
+inline constexpr double promoted_product_time = 1.71, block_scaled_product_time = 1.35;
+/// Either is waited for once in each 128 columns, which lengthens the shortest step so much.
+inline constexpr double wait_for_product = 0.107, wait_for_scales = 0.109;
 
 // Nothing was measured on AMD. Its times are in microseconds, and come from published peaks.
 

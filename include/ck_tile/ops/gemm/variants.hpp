@@ -11,7 +11,7 @@ namespace gemm_impl {
 
 CK_TILE_HOST bool is_same_kernel(const gemm_variant& x, const gemm_variant& y) {
     return std::string_view(x.pipeline) == y.pipeline && x.tile_m == y.tile_m &&
-           x.tile_n == y.tile_n;
+           x.tile_n == y.tile_n && x.is_swapped == y.is_swapped;
 }
 
 } // namespace gemm_impl
@@ -46,9 +46,8 @@ CK_TILE_HOST void gemm_with(const gemm_variant& variant, gemm_args<T, C, F, Opti
     gemm_impl::gemm_call call(args, stream, workspace);
     bool has_run = false;
     call.for_each_pipeline([&]<typename Pipeline>(Pipeline) {
-        if (!has_run && std::string_view(variant.pipeline) == Pipeline::kName &&
-            variant.tile_m == Pipeline::kM && variant.tile_n > 0) {
-            has_run = call.template try_to_run<Pipeline>(variant.tile_n);
+        if (!has_run && std::string_view(variant.pipeline) == Pipeline::kName) {
+            has_run = call.template try_to_run<Pipeline>(&variant);
         }
     });
     gemm_impl::gemm_check.require(has_run,

@@ -57,6 +57,7 @@ struct mbarrier {
     CK_TILE_DEVICE void init(index_t arrivals, call_site site = here()) {
         ptx::mbarrier_init(&state, arrivals, site);
     }
+    CK_TILE_DEVICE void arrive(call_site site = here()) { ptx::mbarrier_arrive(&state, site); }
     CK_TILE_DEVICE void arrive_expecting(index_t bytes, call_site site = here()) {
         ptx::mbarrier_arrive_expect_tx(&state, bytes, site);
     }

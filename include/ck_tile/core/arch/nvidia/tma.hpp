@@ -93,6 +93,10 @@ CK_TILE_DEVICE void mbarrier_arrive_expect_tx(std::uint64_t* barrier, index_t by
         "mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" : : "r"(lds_address(barrier)),
         "r"(bytes) : "memory");
 }
+CK_TILE_DEVICE void mbarrier_arrive(std::uint64_t* barrier, call_site) {
+    CK_TILE_DETAIL_PTX90(
+        "mbarrier.arrive.shared::cta.b64 _, [%0];" : : "r"(lds_address(barrier)) : "memory");
+}
 CK_TILE_DEVICE void mbarrier_arrive_cluster(std::uint64_t* barrier, index_t rank, call_site) {
     CK_TILE_DETAIL_PTX90(
         "{.reg .b32 theirs; mapa.shared::cluster.u32 theirs, %0, %1;"

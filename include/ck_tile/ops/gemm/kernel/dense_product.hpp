@@ -17,10 +17,19 @@ inline constexpr bool may_widen =
 template <typename Pipeline>
 inline constexpr bool takes_cuts_of_k = Pipeline::kM < 256;
 
+/// The widest tile is for a C that it just covers in one wave of blocks, and never splits k.
+template <typename Pipeline>
+inline constexpr bool may_split = Pipeline::kN <= 256;
+
 /// Whether the pipeline's tiles may have fewer columns than its kN, for a GEMM of this form.
 template <typename Pipeline, typename Form>
 inline constexpr bool may_narrow =
     Pipeline::kAccess == tile_access::tma_only && !Form::has_gate && !Form::has_block_scales;
+
+/// Whether the tiles may be those of C's transpose, if the pipeline is the bulk one.
+template <typename Form>
+inline constexpr bool may_swap = Form::is_symmetric && !Form::has_scales && !Form::has_alpha_beta &&
+                                 sizeof(typename Form::Output) == 2;
 
 /// Where a step of a tile starts along k.
 template <index_t Depth, typename Tile>
@@ -46,7 +55,7 @@ struct dense_product {
     /// mma.sync reads both operands into registers, and a warp of 64 x 32 reads the least of them.
     static constexpr index_t warps_across =
         target::has_mma && !(target::has_warpgroups && is_wgmma_type<T>) && sizeof(T) < 4
-            ? columns / 32
+            ? gcd(columns / 32, Pipeline::kThreads / 32)
             : 0;
     using Multiply = DefaultBlockGemm<T, Pipeline::kM, columns, Pipeline::kThreads, warps_across>;
     using Sums = typename Multiply::CTile;
@@ -55,13 +64,21 @@ struct dense_product {
         lds_tile<T, Pipeline::kM, depth> a;
         lds_tile<T, columns, depth> b[Sides];
     };
-    tile_source<decltype(Stage::a), Pipeline::kAccess, true, Element> a;
-    tile_source<lds_tile<T, columns, depth>, Pipeline::kAccess, true, Element> b;
+    static constexpr bool takes_either_order = Pipeline::kN <= 256;
+    tile_source<decltype(Stage::a), Pipeline::kAccess, takes_either_order, Element> a;
+    tile_source<lds_tile<T, columns, depth>, Pipeline::kAccess, takes_either_order, Element> b;
 
     template <typename Extras>
     CK_TILE_HOST dense_product(const gemm_job<Element>& job, const Extras&, const tiling& plan)
-        : a(job.a, rows_beyond::unspecified),
+        : a(job.a, rows_beyond::unspecified, {plan.rows, plan.reads_a_once}),
           b(job.b, rows_beyond::unspecified, {plan.columns / Sides, plan.reads_b_once}) {}
+
+    /// A narrow tile leaves the end of a stage unused, so the ring can have more of them.
+    CK_TILE_HOST std::size_t stage_bytes(const tiling& plan) const {
+        const std::size_t multiplied = std::size_t{step_bytes} * plan.product;
+        return may_narrow<Pipeline, Form> ? sizeof(Stage::a) + max(multiplied, b.written_bytes())
+                                          : sizeof(Stage);
+    }
 
     CK_TILE_DEVICE void prefetch() const {
         a.prefetch();
@@ -166,8 +183,9 @@ struct block_scaled_product : dense_product<Pipeline, Form, max(Form::sides, Pip
 
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE static Sums zeros() { return {}; }
 
-    /// A step's scales are loaded as the step before starts, or without TMA as it ends. AMD's loads
-    /// return in order, so waiting for them then does not wait for the prefetch that follows.
+    /// A step's scales are loaded while the step before is multiplied, or without TMA as it ends.
+    /// AMD's loads return in order, so waiting for them then does not wait for the prefetch that
+    /// follows.
     template <typename Loop, typename Tile, typename... Sides>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void multiply(Loop& loop, const Tile& tile, index_t half,
                                                       index_t used, Sides&... sums) const {
@@ -175,17 +193,28 @@ struct block_scaled_product : dense_product<Pipeline, Form, max(Form::sides, Pip
         if (of_rows.blocks == 0) {
             return;
         }
-        const scale_places places = find(tile, half);
-        step_scales now = load(places, tile, 0);
+        scale_places places = find(tile, half);
+        const auto places_of = [&](index_t step) CK_TILE_FORCE_INLINE {
+            return moved(places, min(k_of<Base::depth>(tile, step) / block, of_rows.blocks - 1));
+        };
+        step_scales now = load(places_of(0));
         if constexpr (loads_early) {
+            places = places_of(0);
             prefetch_scales(tile, half);
         }
         loop.for_each_step([&](typename Base::Stage& stage, index_t step) CK_TILE_FORCE_INLINE {
-            const step_scales next = loads_early ? load(places, tile, step + 1) : step_scales{};
+            step_scales next{};
             const auto add = [&](Sums& own, index_t side) CK_TILE_FORCE_INLINE {
-                auto product = cast_tile<float>(Multiply{}(stage.a, stage.b[side], already_fenced));
+                typename Multiply::CTile started;
+                Multiply::start_product(started, stage.a, stage.b[side], already_fenced);
+                // With TMA a step is a block, and the matrix cores wait for each instruction here.
+                if (loads_early && side == 0) {
+                    next = load(places = moved(places, step + 1 < tile.steps ? 1 : 0));
+                }
                 const auto factors = tile_elementwise_in(
                     [&](float x) { return x * now.of_sides[side]; }, now.of_rows);
+                Multiply::wait(started);
+                auto product = cast_tile<float>(started);
                 map_rows(product, [](float x, float factor) { return x * factor; }, factors);
                 tile_elementwise_inout([](float& sum, float x) { sum += x; }, own, product);
             };
@@ -193,7 +222,7 @@ struct block_scaled_product : dense_product<Pipeline, Form, max(Form::sides, Pip
             // Without a branch between them, ptxas would hold the products of both sides at once.
             (((side == 0 || used > (Form::has_gate ? 0 : half) ? add(sums, side) : void()), ++side),
              ...);
-            now = loads_early ? next : load(places, tile, step + 1);
+            now = loads_early ? next : load(places_of(step + 1));
         });
     }
 
@@ -243,20 +272,23 @@ struct block_scaled_product : dense_product<Pipeline, Form, max(Form::sides, Pip
         }
         return places;
     }
-    template <typename Tile>
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE step_scales load(const scale_places& places,
-                                                         const Tile& tile, index_t step) const {
-        const std::uint32_t along = min(k_of<Base::depth>(tile, step) / block, of_rows.blocks - 1);
-        step_scales scales{tile_elementwise_in(
-                               [&](const float* first) {
-                                   return load_element(first, along * of_rows.block_stride);
-                               },
-                               places.of_rows),
-                           {}};
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE scale_places moved(scale_places places,
+                                                           std::uint32_t blocks) const {
+        tile_elementwise_inout([&](const float*& at) { at += blocks * of_rows.block_stride; },
+                               places.of_rows);
+        CK_TILE_UNROLL
+        for (const float*& at : places.of_sides) {
+            at += blocks * of_columns.block_stride;
+        }
+        return places;
+    }
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE static step_scales load(const scale_places& places) {
+        step_scales scales{
+            tile_elementwise_in([](const float* at) { return load_element(at); }, places.of_rows),
+            {}};
         CK_TILE_UNROLL
         for (index_t side = 0; side < Base::sides; ++side) {
-            scales.of_sides[side] =
-                load_element(places.of_sides[side], along * of_columns.block_stride);
+            scales.of_sides[side] = load_element(places.of_sides[side]);
         }
         return scales;
     }

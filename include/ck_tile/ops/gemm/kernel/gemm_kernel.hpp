@@ -59,8 +59,25 @@ struct GemmKernel {
 
     Product product;
     gemm_output<C> output;
-    index_t splits, tile_columns;
+    index_t splits, tile_rows, tile_columns;
     gemm_epilogue<Args> epilogue;
+    bool is_swapped; ///< Its rows are C's columns.
+    /// Stages that are counted at run time add instructions to a step. The matrix cores would wait
+    /// for those where a large tile's products are not chained.
+    static constexpr bool kChoosesDepth =
+        Pipeline::kAccess == tile_access::tma_only &&
+        (Pipeline::kN <= 128 ||
+         (chains_products<typename Form::Element> && !Form::has_block_scales));
+    std::conditional_t<kChoosesDepth, ring_depth, no_step> depth;
+
+    CK_TILE_HOST static auto depth_for([[maybe_unused]] const Product& product,
+                                       [[maybe_unused]] const tiling& plan) {
+        if constexpr (kChoosesDepth) {
+            return Ring::depth(plan.blocks, product.stage_bytes(plan));
+        } else {
+            return no_step{};
+        }
+    }
 
     CK_TILE_DEVICE void prefetch() const { product.prefetch(); }
 
@@ -131,6 +148,7 @@ struct GemmKernel {
             bounds = tile.bounds;
         }
         if constexpr (may_narrow<Pipeline, Form>) {
+            bounds.end_row = min(bounds.end_row, tile.row + tile_rows);
             bounds.end_column = min(bounds.end_column, tile.column + tile_columns);
         }
         return bounds;
@@ -148,7 +166,7 @@ struct GemmKernel {
     template <typename Loop, typename Sums, typename Tile>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void store(Loop& loop, Sums&& sums, const Tile& tile,
                                                    multi_index<2> at) const {
-        if constexpr (!Form::has_groups) {
+        if constexpr (!Form::has_groups && may_split<Pipeline>) {
             if (splits > 1) {
                 auto origin = origin_of(tile, at);
                 origin.batch = tile.batch * splits + tile.split;
@@ -156,6 +174,15 @@ struct GemmKernel {
             }
         }
         epilogue.apply(sums, origin_of(tile, at));
+        if constexpr (Pipeline::kAccess == tile_access::tma_only && may_swap<Form>) {
+            if (is_swapped) {
+                const tile_bounds of = bounds_of(tile);
+                return loop.store(
+                    output.c, transposed_tile(sums),
+                    bounded_origin{{at[1], at[0], tile.batch},
+                                   {of.first_column, of.end_column, of.first_row, of.end_row}});
+            }
+        }
         loop.store(output.c, sums, origin_of(tile, at));
     }
 
