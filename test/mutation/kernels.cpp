@@ -73,6 +73,16 @@ void multiply_by_tma() {
     }
 }
 
+void multiply_with_block_scales(const float* in, float* out) {
+    using namespace ck_tile;
+    if constexpr (detail::arch::has_warpgroups) {
+        const auto* const bytes = reinterpret_cast<const fp8_t*>(in);
+        const gemm_args<fp8_t, float> args{
+            {bytes}, {bytes, matrix_layout::column_major}, {out}, 8, 8, 128};
+        gemm_with<GemmPipelineBulk<fp8_t, 64>>(args.with(gemm_block_scales{{in}, {in}}));
+    }
+}
+
 /// Multiplies a tile that ordinary stores have filled.
 struct MultiplyOnce {
     static constexpr ck_tile::index_t kBlockSize = 128;
@@ -93,6 +103,22 @@ struct MultiplyOnce {
     }
 };
 
+/// A main loop whose lanes each read a stage for themselves.
+struct ReadEachStep {
+    using Stage = ck_tile::lds_tile<ck_tile::fp16_t, 8, 64>;
+    using Ring = ck_tile::block_ring<Stage, 128>;
+    ck_tile::tile_source<Stage> source;
+
+    void fill(auto& copy, Stage& stage, const ck_tile::gemm_tile&, ck_tile::index_t) const {
+        copy(stage, source, {0, 0});
+    }
+    void consume(auto& loop, const ck_tile::gemm_tile&) const {
+        loop.for_each_step([](Stage& stage, ck_tile::index_t) {
+            ck_tile::lds_run<ck_tile::fp16_t>(stage.data, 8 * 64).get(ck_tile::get_thread_id());
+        });
+    }
+};
+
 /// Rings with a schedule of their own, a barrier of the consumers, and an odd number of boxes.
 void run_rings(const ck_tile::fp16_t* in, ck_tile::fp16_t* out) {
     using namespace ck_tile;
@@ -110,8 +136,14 @@ void run_rings(const ck_tile::fp16_t* in, ck_tile::fp16_t* out) {
                                             floats + 127 * 64, floats + 128 * 64, 0},
                      test::TenTiles{});
     launch_tiles<MultiplyOnce>(nullptr, 1, products.a, products.c);
-    gemm_impl::RepackKernel<fp16_t>::launch(column_major_matrix(in, 128, 64),
-                                            row_major_matrix(out, 128, 64), nullptr);
+    gemm_impl::TurnKernel<fp16_t>::launch(column_major_matrix(in, 128, 64),
+                                          row_major_matrix(out, 128, 64), nullptr);
+    launch_main_loop(nullptr, ReadEachStep{source}, GemmTileScheduler(1, 1, 1, 1, 1, 10));
+    const auto deep = row_major_matrix(in, 8, 10 * 64);
+    launch_main_loop(nullptr,
+                     test::ProductAndTranspose{deep, deep, row_major_matrix(out, 128, 64),
+                                               row_major_matrix(out + 128 * 64, 64, 128)},
+                     GemmTileScheduler(1, 128, 64, 128, 64, 10));
 }
 
 /// Groups along k that start and end inside a step.
@@ -220,6 +252,7 @@ int main() {
     multiply_groups(halves, products);
     multiply_by_tma<bf16_t, 128>();
     multiply_by_tma<fp8_t, 128>();
+    multiply_with_block_scales(x, y);
     run_rings(reinterpret_cast<const fp16_t*>(x), reinterpret_cast<fp16_t*>(y));
     attend();
     differentiate();

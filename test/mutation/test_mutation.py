@@ -43,7 +43,8 @@ EXCEPTIONS = {
     ("merged_row.hpp", "sync_warp();"): SHUFFLES,
     ("tile_sink.hpp", "sync_warp(site);"): REJOINS,
     ("tma_ring.hpp", "cluster_sync();"): CLUSTER,
-    ("tma_ring.hpp", "wait_for_earlier_kernels(starts_next_);"): EARLY_START,
+    ("tma_stages.hpp", "empty.arrive_at(get_cluster_rank() ^ 1, site);"): CLUSTER,
+    ("tma_stages.hpp", "wait_for_earlier_kernels(starts_next_);"): EARLY_START,
 }
 # Waits for wgmma, which are empty on the other chip.
 ONLY_ON_SM_90A = {"wait(c, site);", "wait_for_gemms<0>(sums...);"}

@@ -118,7 +118,8 @@ class GroupedTileScheduler {
     }
 
   private:
-    static constexpr index_t look_ahead = 8;
+    /// The largest tiles of other targets have no registers to spare.
+    static constexpr index_t look_ahead = target::has_warpgroups ? 8 : 1;
 
     /// A group along one dimension. Its tiles start at `first`.
     struct range {

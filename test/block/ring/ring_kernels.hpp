@@ -125,6 +125,35 @@ struct NarrowProduct {
     }
 };
 
+/// c = a * b^T, and d = its transpose, on as many stages as fit.
+struct ProductAndTranspose {
+    using Multiply = DefaultBlockGemm<fp16_t, 128, 64, 256>;
+    struct Stage {
+        lds_tile<fp16_t, 128, 64> a;
+        lds_tile<fp16_t, 64, 64> b;
+    };
+    using Ring = block_ring<Stage, 256>;
+
+    tile_source<decltype(Stage::a)> a;
+    tile_source<decltype(Stage::b)> b;
+    tile_sink<fp16_t> c;
+    tile_sink<fp16_t, tile_access::any> d;
+    ring_depth depth = Ring::depth(1);
+
+    CK_TILE_DEVICE void fill(auto& copy, Stage& stage, const gemm_tile& tile, index_t step) const {
+        copy(stage.a, a, {tile.row, step * 64, tile.batch});
+        copy(stage.b, b, {tile.column, step * 64, tile.batch});
+    }
+
+    CK_TILE_DEVICE void consume(auto& loop, const gemm_tile& tile) const {
+        auto sums = Multiply::MakeCBlockTile();
+        loop.for_each_step([&](Stage& stage, index_t) { Multiply::start(sums, stage.a, stage.b); },
+                           sums);
+        loop.store(c, sums, {tile.row, tile.column, tile.batch});
+        loop.store(d, transposed_tile(sums), {tile.column, tile.row, tile.batch});
+    }
+};
+
 /// Passes over every tile but the one at `row`. For that, `out` gets the sums of the columns of
 /// a * a^T. Then c is filled with sevens, and its last row is read back into `out`.
 template <bool CopiesSource = false>

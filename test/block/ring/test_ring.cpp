@@ -146,6 +146,29 @@ void expect_narrow_product(tile_pairing pairing) {
     EXPECT_TRUE(c.device.read() == wanted) << Columns << " columns";
 }
 
+/// With one batch each block has one tile, whose last step lies where it then stores.
+TEST_F(Rings, ATransposedTileGoesToAnyMatrix) {
+    constexpr index_t n = 72, k = 640;
+    for (const auto& [m, batches] : {std::pair{136, 1}, {133, multiprocessor_count() / 4 + 1}}) {
+        const Matrices<fp16_t> a(m, k, by_rows, batches, 8, 1), b(n, k, by_rows, batches, 0, 2);
+        const Matrices<fp16_t> c(m, n, by_rows, batches, 0, 3), d(n, m, by_rows, batches, 8, 4);
+        launch_main_loop(nullptr, ProductAndTranspose{a.input(), b.input(), c.shape, d.shape},
+                         GemmTileScheduler(batches, m, n, 128, 64, k / 64));
+        std::vector<fp16_t> product = c.values, turned = d.values;
+        for (index_t i = 0; i < batches * m * n; ++i) {
+            const index_t batch = i / (m * n), row = i / n % m, column = i % n;
+            float sum = 0;
+            for (index_t along = 0; along < k; ++along) {
+                sum += a.at(batch, row, along) * b.at(batch, column, along);
+            }
+            product[c.offset(batch, row, column)] = turned[d.offset(batch, column, row)] =
+                type_convert<fp16_t>(sum);
+        }
+        EXPECT_TRUE(c.device.read() == product) << m;
+        EXPECT_TRUE(d.device.read() == turned) << m;
+    }
+}
+
 TEST_F(Rings, TilesNarrowerThanTheirStageInEachKindOfPair) {
     for (const auto pairing :
          {tile_pairing::none, tile_pairing::shares_a, tile_pairing::shares_b}) {

@@ -73,14 +73,17 @@ class OptionsCheck {
         ASSERT_FALSE(all.empty());
         for (std::size_t i = 0; i < all.size(); ++i) {
             if (turn < 0 || i == turn % all.size()) {
-                SCOPED_TRACE(testing::Message()
-                             << all[i].pipeline << " " << all[i].tile_m << " x " << all[i].tile_n);
-                run([&](const auto& args) {
-                    const DeviceVector<std::uint8_t> scratch(all[i].workspace_bytes, 0xFF);
-                    gemm_with(all[i], args, nullptr, {scratch.data(), all[i].workspace_bytes});
-                });
+                by_variant(all[i]);
             }
         }
+    }
+    void by_variant(const gemm_variant& one) {
+        SCOPED_TRACE(testing::Message()
+                     << one.pipeline << " " << one.tile_m << " x " << one.tile_n);
+        run([&](const auto& args) {
+            const DeviceVector<std::uint8_t> scratch(one.workspace_bytes, 0xFF);
+            gemm_with(one, args, nullptr, {scratch.data(), one.workspace_bytes});
+        });
     }
 
     /// Calls f(args) with the case on the device, and returns C's allocation.

@@ -1,6 +1,7 @@
 // The GEMM with groups, gathered rows and a gate.
 #include "ops/gemm/options_check.hpp"
 #include "ops/gemm/refusal_of.hpp"
+#include "support/chip.hpp"
 
 namespace ck_tile::test {
 namespace {
@@ -31,6 +32,16 @@ TEST_F(GroupedGemm, EveryTileTakesEachCutInEachLayout) {
             x.in_place = turned;
             Grouped(x).by_variants();
         }
+    }
+}
+
+TEST_F(GroupedGemm, ANarrowTileOfACutAlongKClearsOnlyItsOwnStage) {
+    if (!has_tma_gemm()) {
+        GTEST_SKIP() << "for sm_90a";
+    }
+    for (const index_t columns : {64, 160}) {
+        Grouped(cut_into(group_cut::k, {3, 150, 39}, {48, 80, 0}))
+            .by_variant({"bulk", 128, columns});
     }
 }
 

@@ -68,8 +68,7 @@ class bulk_estimate {
                   lines(columns, b_straddles, shares_b, reads_b_once)) *
                      (times.line + times.line_when_busy * busy) +
                  contended * busy * times.contended_line;
-        latency_ = times.latency * (shares_a || shares_b ? times.latency_of_pair : 1) *
-                   (a_straddles || b_straddles ? times.latency_of_straddling : 1);
+        latency_ = times.latency * (shares_a || shares_b ? times.latency_of_pair : 1);
 
         const double factor = plan.splits > 1   ? times.of_split
                               : plan.is_swapped ? times.of_swapped
@@ -81,9 +80,7 @@ class bulk_estimate {
 
         const double elements = 1.0 * job.batch * job.m * job.n;
         const double read = job.batch * (1.0 * job.m + job.n) * job.k * sizeof(T);
-        memory_ =
-            (read * (a_straddles || b_straddles ? times.straddling_bytes : 1) + 2 * elements) /
-            times.bytes_per_time;
+        memory_ = (read + 2 * elements) / times.bytes_per_time;
         launches_ = times.launch + (shares_a || shares_b ? times.pair : 0);
         if (plan.splits > 1) {
             launches_ +=

@@ -332,6 +332,8 @@ class gemm_call {
     CK_TILE_HOST void launch(tiling plan) {
         const index_t splits = plan.splits;
         const gemm_job<T> job = plan.is_swapped ? whole_.job.swapped() : whole_.job;
+        // Keeping the groups apart along k clears a stage's whole tile of B.
+        plan.product = cuts_k() ? Pipeline::kN : plan.product;
         plan.reads_b_once = planned(job).m <= plan.rows;
         plan.reads_a_once = plan.is_swapped && job.n <= plan.columns;
         const auto partial =

@@ -158,18 +158,17 @@ struct bulk_times {
     double line_from_memory = 1.23;   ///< A factor for one that no other block reads.
     double contended_line = 0.000621; ///< More for a straddling line that every block loads.
     /// The instructions of a step, and the wait for its loads, which a ring's stages share. A pair
-    /// and a straddling line lengthen that wait by a factor.
-    double least_step = 0.146, least_small_step = 0.107, latency = 0.773, latency_of_pair = 1.06,
-           latency_of_straddling = 0.967;
+    /// lengthens that wait by a factor.
+    double least_step = 0.146, least_small_step = 0.107, latency = 0.755, latency_of_pair = 1.06;
     double busy_stages = 0.747; ///< So many are being read, and wait for no load.
     /// An epilogue, each 64 of its columns, each element on a busy device, and a last box that TMA
     /// cannot store.
-    double epilogue = 0.0183, box = 0.275, element = 2.46e-05, partial_box = 0.174;
+    double epilogue = 0.0183, box = 0.275, element = 2.46e-5, partial_box = 0.174;
     /// Factors for the columns of a split and of a swapped tile, and for a neighbour's epilogue.
     double of_split = 2.2, of_swapped = 1.3, overlapped = 0.114;
-    double bytes_per_time = 3.76e+06, straddling_bytes = 1.02;
+    double bytes_per_time = 3.7e6;
     /// Adding up splits: the launch, each split, and each of its sums.
-    double sum_launch = 0.785, split = 0.101, partial_sum = 8.58e-07;
+    double sum_launch = 0.785, split = 0.101, partial_sum = 8.58e-7;
 };
 /// The products of 8-bit floats, which are then added to the sums, and those with block scales.
 inline constexpr double promoted_product_time = 1.71, block_scaled_product_time = 1.35;
