@@ -75,7 +75,9 @@ class RowCase(Case):
             "softmax_bwd": (2 * matrix, 0, matrix),
         }[self.op]
         self.tensor_bytes, self.extra_bytes = (inputs, 2 * row, outputs), 8 * m
-        self.moved_bytes = inputs + columns + outputs
+        # A row's scale, or its statistics.
+        floats = {"quantize": 1, "add_rmsnorm_quant": 1, "layernorm_bwd": 2, "rmsnorm_bwd": 1}
+        self.moved_bytes = inputs + columns + outputs + 4 * m * floats.get(self.op, 0)
 
 
 class GemmCase(Case):

@@ -20,41 +20,68 @@ inline constexpr index_t resident_threads = 512;
 /// With so many rows for each team, the partial sums add little to the traffic. But a small job
 /// still gets a team for each multiprocessor.
 inline constexpr index_t rows_of_team = 16;
+/// The team of a part of a row that is split.
+inline constexpr index_t threads_of_slab = 256;
+/// More teams than this are added up in two launches.
+inline constexpr index_t teams_of_slice = 1024;
+/// Up to so many are added up by one thread.
+inline constexpr index_t few_teams = 32;
 
 } // namespace row_tuning
 
-/// A row_plan with fewer teams than rows.
+/// A row_plan with fewer teams than rows. If its rows are split, each part of them has so many.
 struct summing_plan : row_plan {
     index_t teams;
     long_index_t stride;
     float* partials = nullptr; ///< For each team, a row of `stride` floats for each sum.
 
-    CK_TILE_HOST summing_plan(const row_shape& shape, const row_kernel_facts& kernel)
-        : row_plan({shape}, kernel), teams(count_teams(shape, kernel)),
-          stride(integer_least_multiple(shape.n, row_vector_size)) {}
+    CK_TILE_HOST summing_plan(const row_shape& shape, const row_kernel_facts& kernel, bool splits)
+        : row_plan({shape}, kernel), stride(integer_least_multiple(shape.n, row_vector_size)) {
+        using namespace row_tuning;
+        if (splits) {
+            choose_threads(threads_of_slab, 1, 1, threads_of_slab, kernel.width);
+            deal(kernel, integer_divide_ceil(vectors(kernel), threads_of_slab * kernel.steps));
+            team.pass = row_pass::reduce;
+            team.partials = parts;
+        }
+        const long_index_t units = kernel.units;
+        const long_index_t wanted = min(units * max(resident_threads / team.threads, 1) / parts,
+                                        max(shape.rows() / rows_of_team, units / parts));
+        // With a multiple of a vector of teams, all of a team's rows are misaligned alike.
+        const index_t unit = kernel.is_shifted ? kernel.width : 1;
+        teams = static_cast<index_t>(min(max(wanted & -unit, unit), shape.rows()));
+    }
 
     CK_TILE_HOST tile_launch blocks() const {
-        return {integer_divide_ceil(teams, teams_of_block), teams_of_block * team.threads};
+        return {long_index_t{parts} * integer_divide_ceil(teams, teams_of_block),
+                teams_of_block * team.threads};
     }
 
-    /// It does not depend on the rows' alignment, so neither does the workspace. If it is a
-    /// multiple of a vector, all of a team's rows are misaligned alike.
-    CK_TILE_HOST static index_t count_teams(const row_shape& shape, row_kernel_facts kernel) {
-        using namespace row_tuning;
-        kernel.is_shifted = false;
-        const long_index_t units = kernel.units, threads = row_plan({shape}, kernel).team.threads;
-        const long_index_t teams = min(shape.rows(), units * max(resident_threads / threads, 1),
-                                       max(shape.rows() / rows_of_team, units));
-        const bool is_ragged =
-            shape.n % kernel.width != 0 && kernel.width < teams && teams < shape.rows();
-        return static_cast<index_t>(is_ragged ? teams & -kernel.width : teams);
+    /// The workspace has the teams' sums, and then the partial results of the rows that are split.
+    CK_TILE_HOST std::size_t bytes_of_sums(index_t sums) const {
+        return sizeof(float) * teams * sums * stride;
     }
-    CK_TILE_HOST static std::size_t bytes(const row_shape& shape, const row_kernel_facts& kernel,
-                                          index_t sums) {
-        return sizeof(float) * count_teams(shape, kernel) * sums *
-               integer_least_multiple(shape.n, row_vector_size);
+    CK_TILE_HOST std::size_t bytes(index_t sums) const {
+        const long_index_t slots = team.partials > 0 ? long_index_t{rows} * (team.partials + 1) : 0;
+        return bytes_of_sums(sums) + slots * team_shape::bytes_of_partial;
+    }
+
+    /// A row that a team cannot hold would have its sums in memory, which takes far longer than to
+    /// read the row twice.
+    CK_TILE_HOST static bool should_split(const row_shape& shape, const row_kernel_facts& kernel) {
+        return kernel.may_split && shape.n > row_tuning::most_threads * kernel.steps * kernel.width;
     }
 };
+
+/// nvcc would find the start of a row again for each of its pieces.
+template <typename T>
+CK_TILE_DEVICE T* pinned_start(const matrix_of_rows<T>& x, row_index at) {
+    return pin_address(x.start_of(at));
+}
+template <typename T>
+CK_TILE_DEVICE T* pinned_start(const one_row<T>& x, row_index) {
+    return x.data;
+}
 
 template <typename Kernel, team_form Form>
 struct summing_entry : row_kernel_traits<Kernel> {
@@ -67,7 +94,6 @@ struct summing_entry : row_kernel_traits<Kernel> {
                                                         const Matrices&... matrices) const {
         constexpr index_t width = Form.width;
         using Team = row_team<Form>;
-        const team_shape shape{plan.team.threads, 1, plan.team.steps};
         team_place place = plan.place_of<Form>(block);
         const auto team = static_cast<index_t>(place.row), rows = plan.rows;
         const bool exists = place.exists && team < plan.teams;
@@ -79,9 +105,9 @@ struct summing_entry : row_kernel_traits<Kernel> {
         const auto team_at = [&](index_t row) CK_TILE_FORCE_INLINE {
             place.exists = exists && row < rows;
             place.row = place.exists ? row : 0;
-            place.part = 0;
+            place.part = Form.has_more_steps ? place.part : 0;
             plan.enter<Form>(place, lead);
-            return Team(shape, place);
+            return Team(plan.team, place);
         };
         float* const partials = plan.partials == nullptr || !exists
                                     ? nullptr
@@ -91,30 +117,44 @@ struct summing_entry : row_kernel_traits<Kernel> {
         for (index_t first = 0; first < rows; first += plan.teams) {
             const Team row = team_at(first + team);
             // A team waits for its row's reductions, and meanwhile its next row is on its way.
-            if (const index_t next = first + team + plan.teams; exists && next < rows) {
-                (prefetch_row(row, matrices, plan.index_of(next)), ...);
+            if (const index_t next = first + team + plan.teams;
+                exists && next < rows &&
+                (place.thread == 0 || !target::has_bulk_prefetch ||
+                 plan.team.threads < get_warp_size())) {
+                row.prefetch(row_to_prefetch(matrices, plan.index_of(next))...);
                 if constexpr (requires { kernel.prefetch(next); }) {
                     kernel.prefetch(next);
                 }
             }
-            kernel(row, sums, matrices.start_of(plan.index_of(row.number()))...);
+            kernel(row, sums, pinned_start(matrices, plan.index_of(row.number()))...);
         }
         sums.store();
     }
 };
 
-/// A block adds up all teams' partial sums of 32 columns, for one of the results.
-template <typename W, index_t Count>
-struct AddTeamsKernel {
-    static constexpr index_t kBlockSize = 512, lanes = get_warp_size(), columns = 32;
-    static constexpr auto kDependentLaunch = dependent_launch::wait_at_start;
-    using Layout =
-        tile_layout<tile_dim<by::step<4>, by::warp<kBlockSize / lanes>, by::lane<lanes / 8>>,
-                    tile_dim<by::lane<8>, by::step<4>>>;
+/// The teams that one launch adds up: every `step`-th, in slices of `each`.
+struct team_slices {
+    index_t step, each, count;
+};
 
-    CK_TILE_DEVICE void operator()(index_t block, const summing_plan& plan,
+/// A block adds up one slice's partial sums of 32 columns, for one of the results. If there are
+/// several slices, each total takes the place of its first team's sums. With FewTeams, each thread
+/// has columns of its own.
+template <typename W, index_t Count, bool FewTeams>
+struct AddTeamsKernel {
+    static constexpr index_t kBlockSize = 512, lanes = get_warp_size(),
+                             columns = FewTeams ? 4 * kBlockSize : 32;
+    static constexpr auto kDependentLaunch = dependent_launch::wait_at_start;
+    using Warps = by::warp<kBlockSize / lanes>;
+    using Layout = std::conditional_t<
+        FewTeams, tile_layout<tile_dim<by::step<8>>, tile_dim<Warps, by::lane<lanes>, by::step<4>>>,
+        tile_layout<tile_dim<by::step<4>, Warps, by::lane<lanes / 8>>,
+                    tile_dim<by::lane<8>, by::step<4>>>>;
+
+    CK_TILE_DEVICE void operator()(index_t block, const summing_plan& plan, team_slices slices,
                                    const array<W*, Count>& results) const {
-        const index_t which = block % Count, first = block / Count * columns;
+        const index_t which = block % Count, slice = block / Count % slices.count;
+        const index_t first = block / Count / slices.count * columns;
         W* result = nullptr;
         CK_TILE_UNROLL
         for (index_t i = 0; i < Count; ++i) {
@@ -123,17 +163,39 @@ struct AddTeamsKernel {
         if (result == nullptr) {
             return;
         }
-        const index_t teams = plan.teams, n = static_cast<index_t>(plan.team.n);
+        const index_t teams =
+            min(integer_divide_ceil(plan.teams, slices.step) - slice * slices.each, slices.each);
+        const auto n = static_cast<index_t>(plan.team.n);
+        float* const partials = plan.partials + (slice * slices.each * Count + which) * plan.stride;
         auto sums = make_static_distributed_tensor<float>(Layout{});
         CK_TILE_NO_UNROLL
         for (index_t team = 0; team < teams; team += Layout::get_lengths()[number<0>{}]) {
-            const float* const partials = plan.partials + which * plan.stride;
-            tile_elementwise_inout(
-                [](float& sum, float more) { sum += more; }, sums,
-                load_tile(make_padded_window(partials, {teams, n}, plan.stride * Count,
-                                             {team, first}, Layout{})));
+            tile_elementwise_inout([](float& sum, float more) { sum += more; }, sums,
+                                   load_tile(make_padded_window(partials, {teams, n},
+                                                                plan.stride * Count * slices.step,
+                                                                {team, first}, Layout{})));
         }
-        store_vector(cast_tile<W>(reduce_tile<0>(sums, ReduceOp::Add{})), result, first, n);
+        const auto totals = reduce_tile<0>(sums, ReduceOp::Add{});
+        if (slices.count > 1) {
+            store_vector(totals, partials, first, n);
+        } else {
+            store_vector(cast_tile<W>(totals), result, first, n);
+        }
+    }
+
+    CK_TILE_HOST static void launch(hipStream_t stream, const summing_plan& plan,
+                                    const array<W*, Count>& results) {
+        const auto add = [&](team_slices slices) {
+            launch_tiles<AddTeamsKernel>(
+                stream, integer_divide_ceil(plan.team.n, columns) * Count * slices.count, plan,
+                slices, results);
+        };
+        constexpr index_t each = row_tuning::teams_of_slice;
+        const index_t count = max(integer_divide_ceil(plan.teams, each), 1);
+        add({1, each, count});
+        if (count > 1) {
+            add({each, count, 1});
+        }
     }
 };
 
@@ -143,9 +205,17 @@ struct AddTeamsKernel {
 template <typename Kernel>
 CK_TILE_HOST std::size_t column_sums_bytes(const row_shape& shape) {
     shape.validate(argument_checker("launch_column_sums"));
-    detail::row_kernel_facts facts = detail::row_kernel_traits<Kernel>::facts();
-    facts.units = multiprocessor_count();
-    return detail::summing_plan::bytes(shape, facts, Kernel::kColumnSums);
+    // It covers each form, so that it does not depend on the rows' alignment.
+    std::size_t most = 0;
+    for (const std::uintptr_t address : {16, 1}) {
+        const auto measure = [&](auto, const detail::row_kernel_facts& facts) {
+            const bool splits = detail::summing_plan::should_split(shape, facts);
+            most = max(most, detail::summing_plan(shape, facts, splits).bytes(Kernel::kColumnSums));
+        };
+        detail::with_form<Kernel>({shape}, measure,
+                                  row_matrix<char>{reinterpret_cast<char*>(address), 0, 0});
+    }
+    return most;
 }
 
 /// Runs kernel(row, sums, pointers...) for each row, and stores each of its sums to n elements of
@@ -173,14 +243,24 @@ CK_TILE_HOST void launch_column_sums(hipStream_t stream, const row_shape& shape,
     }
     const auto run = [&]<detail::team_form Form>(detail::form_constant<Form>,
                                                  const detail::row_kernel_facts& facts) {
-        detail::summing_plan plan(shape, facts);
+        const bool splits = is_wanted && detail::summing_plan::should_split(shape, facts);
+        detail::summing_plan plan(shape, facts, splits);
+        const auto start = [&] {
+            launch_tiles<detail::summing_entry<Kernel, Form>>(
+                stream, plan.blocks(), kernel, plan, detail::for_kernel(shape, matrices)...);
+        };
+        if (splits) {
+            plan.team.workspace =
+                static_cast<std::byte*>(workspace.data) + plan.bytes_of_sums(count);
+            start();
+            plan.team.pass = detail::row_pass::resume;
+        }
         plan.partials = is_wanted ? static_cast<float*>(workspace.data) : nullptr;
-        launch_tiles<detail::summing_entry<Kernel, Form>>(stream, plan.blocks(), kernel, plan,
-                                                          detail::for_kernel(shape, matrices)...);
-        if (is_wanted) {
-            using Add = detail::AddTeamsKernel<W, count>;
-            launch_tiles<Add>(stream, integer_divide_ceil(shape.n, Add::columns) * count, plan,
-                              results);
+        start();
+        if (is_wanted && plan.teams <= detail::row_tuning::few_teams) {
+            detail::AddTeamsKernel<W, count, true>::launch(stream, plan, results);
+        } else if (is_wanted) {
+            detail::AddTeamsKernel<W, count, false>::launch(stream, plan, results);
         }
     };
     detail::with_form<Kernel>({shape}, run, shape.resolved(matrices)...);

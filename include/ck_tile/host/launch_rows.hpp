@@ -7,7 +7,8 @@
 //   kWidth        The elements of a vector: 8, the default, or 4, which suits floats.
 //   kMinBlocks    The blocks of 512 threads that must fit on a multiprocessor. The default is 1.
 //   kKeptBytes    If it passes over the row by `keep`, the bytes of an element that it keeps.
-//   kPrefetches   True to have later rows brought into the L2 cache. It pays with few instructions.
+//   kPrefetches   True to have later rows brought into the L2 cache, where one instruction does it.
+//   kAnyWidth     True if it names no width. Misaligned rows may then have pieces of one element.
 //   kOnlyReduces  True if it reads each row once, by for_each_part, and writes none.
 #pragma once
 
@@ -36,6 +37,9 @@ struct row_kernel_traits {
         if constexpr (requires { Kernel::kOnlyReduces; }) {
             found.only_reduces = Kernel::kOnlyReduces;
         }
+        found.takes_elements = requires { requires Kernel::kAnyWidth; };
+        found.sums_columns = requires { Kernel::kColumnSums; };
+        found.may_split = requires { requires Kernel::kMaySplit; };
         return found;
     }
     CK_TILE_HOST_DEVICE static constexpr bool prefetches() {
@@ -61,14 +65,15 @@ CK_TILE_HOST_DEVICE std::uintptr_t leading_address(Ts*... rows) {
     return written != 0 ? written : read;
 }
 
-/// Asks for another row of a matrix, if it is read and its rows differ.
-template <typename Team, typename T>
-CK_TILE_DEVICE CK_TILE_FORCE_INLINE void
-prefetch_row(const Team& team, const matrix_of_rows<const T>& x, row_index at) {
-    team.prefetch(x.start_of(at));
+/// Returns the row to prefetch of a matrix that is read and whose rows differ, or else null.
+template <typename T>
+CK_TILE_DEVICE const T* row_to_prefetch(const matrix_of_rows<const T>& x, row_index at) {
+    return x.start_of(at);
 }
-template <typename Team, typename Matrix>
-CK_TILE_DEVICE void prefetch_row(const Team&, const Matrix&, row_index) {}
+template <typename Matrix>
+CK_TILE_DEVICE const char* row_to_prefetch(const Matrix&, row_index) {
+    return nullptr;
+}
 
 /// The bytes that such a prefetch asks for in each column.
 template <typename T>
@@ -91,10 +96,10 @@ struct row_entry : row_kernel_traits<Kernel> {
         plan.enter<Form>(place, Form.fit == piece_fit::aligned
                                     ? 0
                                     : leading_address(matrices.start_of(at)...) % (2 * Form.width));
-        if (row_entry::prefetches() && !Form.has_more_steps && plan.ahead > 0 &&
-            place.row + plan.ahead < plan.rows) {
+        if (row_entry::prefetches() && target::has_bulk_prefetch && place.thread == 0 &&
+            plan.ahead > 0 && place.row + plan.ahead < plan.rows) {
             const row_index later = plan.index_of(place.row + plan.ahead);
-            (prefetch_row(row_team<Form>(plan.team, place), matrices, later), ...);
+            row_team<Form>(plan.team, place).prefetch(row_to_prefetch(matrices, later)...);
         }
         place.row += plan.first_row;
         kernel(row_team<Form>(plan.team, place), matrices.start_of(at)...);
@@ -134,15 +139,30 @@ CK_TILE_HOST void with_form(const row_launch& rows, const Launch& launch,
                     facts);
             }
         }
-        if constexpr (has_parts) {
+        if constexpr (has_parts || kernel.takes_elements) {
             return launch(form_constant<team_form{width, steps, true, piece_fit::aligned, kept}>{},
                           facts);
+        }
+    }
+    if constexpr (kernel.takes_elements) {
+        using namespace row_tuning;
+        constexpr team_form elements{1, element_steps, false, piece_fit::aligned, kept};
+        const index_t longest =
+            kernel.sums_columns ? most_summed_elements : most_threads * element_steps;
+        if (rows.least_threads == 1 && n <= longest) {
+            facts.width = 1;
+            facts.steps = element_steps;
+            facts.kept_bytes = 0;
+            return launch(form_constant<elements>{}, facts);
         }
     }
     constexpr piece_fit fit = has_parts ? piece_fit::whole : piece_fit::masked;
     facts.fit = fit;
     facts.is_shifted = !start_aligned && rows.least_threads == 1 && n >= 2 * width;
-    launch(form_constant<team_form{width, steps, true, fit, kept}>{}, facts);
+    // What is left to such a kernel is mostly long, and would gain little from holding more.
+    constexpr index_t held = kernel.takes_elements && !kernel.sums_columns ? min(steps, 2) : steps;
+    facts.steps = held;
+    launch(form_constant<team_form{width, held, true, fit, kept}>{}, facts);
 }
 
 CK_TILE_HOST void validate(const row_launch& launch) {
@@ -186,12 +206,11 @@ CK_TILE_HOST const char* launch_in_form(hipStream_t stream, const row_launch& la
     if constexpr (Form.has_more_steps) {
         ask_device<Entry, Kernel, Matrices...>(facts, launch);
     }
+    facts.inputs = (0 + ... + (bytes_read(matrices) > 0 ? 1 : 0));
     row_plan plan(launch, facts);
     plan.first_row = first_row;
-    if (const long_index_t bytes = launch.shape.n * (0 + ... + bytes_read(matrices));
-        row_kernel_traits<Kernel>::prefetches() && !launch.may_cut &&
-        plan.team.threads >= get_warp_size() && bytes > 0) {
-        plan.ahead = static_cast<index_t>(row_tuning::ahead_bytes / bytes);
+    if (row_kernel_traits<Kernel>::prefetches() && Form.width > 1 && !launch.may_cut) {
+        plan.look_ahead(launch.shape.n * (0 + ... + bytes_read(matrices)));
     }
     start(plan);
     if (plan.team.pass == row_pass::only) {

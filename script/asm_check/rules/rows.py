@@ -11,12 +11,15 @@ from asm_check.rules.bandwidth import four_waves, loads_together
 LOOPED = r"team_form\{\d, \d, true"
 MISALIGNED = rf"{LOOPED}, [^,}}]*(1|2|whole|masked)\b|RopeKernel<.*?, 1>>, int,"
 MASKED = rf"{LOOPED}, [^,}}]*(2|masked)\b|RopeKernel<.*?, 1>>, int,"
+SINGLE_ELEMENTS = r"team_form\{1, 16"
 
 
 def whole_vectors(loads: int, stores_rows: bool = True) -> Rule:
     """So many 16-byte loads are in flight, or four in a loop, and a row's stores are vectors."""
 
     def rule(kernel: Kernel) -> Iterator[str]:
+        if re.search(SINGLE_ELEMENTS, kernel.name):
+            return
         is_misaligned = re.search(MISALIGNED, kernel.name)
         if not re.search(MASKED, kernel.name):
             yield from loads_together(4 if re.search(LOOPED, kernel.name) else loads)(kernel)

@@ -114,10 +114,7 @@ struct thread_group {
             first += warps;
         }
         // Each `width` lanes share the group's partial results out among them.
-        index_t width = 2;
-        while (width < count && width < lanes) {
-            width *= 2;
-        }
+        const index_t width = min(2 << (31 - __builtin_clz((count - 1) | 1)), lanes);
         const auto own_share = [&](auto read) {
             T part = op.identity();
             CK_TILE_NO_UNROLL

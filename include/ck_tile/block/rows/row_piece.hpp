@@ -27,7 +27,10 @@ struct row_piece {
     }
     /// Whether element i is.
     CK_TILE_DEVICE bool has(index_t i) const {
-        return is_masked ? offset + i >= first && offset + i < end : exists();
+        const auto below = [&](index_t column) {
+            return (1U << clamp(column - offset, 0, Width)) - 1;
+        };
+        return is_masked ? ((below(end) & ~below(first)) >> i & 1) != 0 : exists();
     }
     /// How many are, in a piece that exists.
     CK_TILE_DEVICE index_t size() const {
@@ -73,11 +76,11 @@ struct row_piece {
         });
     }
 
-    /// Starts to bring the piece of that row into the L2 cache.
+    /// Starts to bring the piece of that row into the L2 cache, or the one so many columns `ahead`.
     template <typename T>
-    CK_TILE_DEVICE void prefetch(const T* row) const {
-        if (row != nullptr && has(0)) {
-            prefetch_global(row + origin + offset);
+    CK_TILE_DEVICE void prefetch(const T* row, index_t ahead = 0) const {
+        if (row != nullptr && (!is_masked || offset + ahead >= first) && offset + ahead < end) {
+            prefetch_global(row + origin + offset + ahead);
         }
     }
 

@@ -52,6 +52,7 @@ class row_team {
   public:
     /// Whether the code is for teams that hold all their pieces, and for whole, aligned vectors.
     static constexpr bool kHoldsAll = !Form.has_more_steps, kIsAligned = Aligned;
+    static constexpr index_t kWidth = Width;
     template <typename T>
     using vector = row_vector<T, Width>;
 
@@ -89,7 +90,7 @@ class row_team {
         if constexpr (Steps > 0) {
             CK_TILE_UNROLL
             for (index_t step = 0; step < Steps; ++step) {
-                if (step < shape_.steps) {
+                if (has_step(step)) {
                     f(held(step));
                 }
             }
@@ -110,13 +111,21 @@ class row_team {
     template <typename T>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE auto load(const T* row, float fill = 0,
                                                   detail::call_site site = detail::here()) const {
-        detail::held_row<vector<T>, Steps, from_memory<T>> all{{}, {row, fill, site}};
+        detail::held_row<vector<T>, Steps, from_memory<T>> all{{}, {row, fill, ahead(), site}};
         if constexpr (Steps > 0) {
             for (vector<T>& values : all.vectors) {
                 values = vector<T>{thread_buffer<float, Width>(fill)};
             }
             if (row != nullptr) {
                 load_held(all.vectors, row, site);
+                if (shape_.prefetches && Form.has_more_steps && shape_.steps > Steps) {
+                    for_each_held([&](const auto& at)
+                                      CK_TILE_FORCE_INLINE { at.prefetch(row, ahead()); });
+                } else if (!Form.has_more_steps && shape_.prefetches && Steps == 1) {
+                    Held at = held(0);
+                    at.end = static_cast<index_t>(place_.length + (Aligned ? place_.origin : 0));
+                    at.prefetch(row, ahead());
+                }
             }
         }
         return all;
@@ -128,7 +137,7 @@ class row_team {
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE auto
     load_in_turn(const T* row, float fill = 0, detail::call_site site = detail::here()) const {
         static_assert(kHoldsAll, "load_in_turn is for a part, or a team that holds all its pieces");
-        return one_ahead<T>{{row, fill, site}, pitch(), held(0).load(row, fill, site)};
+        return one_ahead<T>{{row, fill, 0, site}, pitch(), held(0).load(row, fill, site)};
     }
 
     /// For a kernel that passes over a row twice. read(part) returns what `load`
@@ -140,10 +149,24 @@ class row_team {
         return detail::kept_row<row_team, Form, Read>(*this, read, first, site);
     }
 
-    /// Starts to bring the pieces of a row that can be held into the L2 cache.
-    template <typename T>
-    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void prefetch(const T* row) const {
-        for_each_held([&](const auto& at) CK_TILE_FORCE_INLINE { at.prefetch(row); });
+    /// Starts to bring the team's share of each row into the L2 cache, or on some chips only the
+    /// pieces that can be held.
+    template <typename... Ts>
+    CK_TILE_DEVICE CK_TILE_FORCE_INLINE void prefetch(const Ts*... rows) const {
+        if (target::has_bulk_prefetch && shape_.threads >= get_warp_size()) {
+            if (place_.thread == 0) {
+                const index_t count = min(end_ - place_.first, 1 << 20);
+                ((rows != nullptr
+                      ? prefetch_global(rows + place_.origin + place_.first, count * sizeof(Ts))
+                      : void()),
+                 ...);
+            }
+        } else if constexpr (Width == 1) {
+            // A thread's share of the row is about a sector.
+            (held(0).prefetch(rows, place_.thread * (shape_.steps - 1)), ...);
+        } else {
+            for_each_held([&](const auto& at) CK_TILE_FORCE_INLINE { (at.prefetch(rows), ...); });
+        }
     }
 
     /// Returns a function of a piece that gives make(piece), and has computed it once for each
@@ -188,14 +211,15 @@ class row_team {
             state = slot(shape_.partials).get(0, site);
             return true;
         }
-        if (is_in(pass::merge)) {
+        if (is_in(pass::merge) || is_in(pass::resume)) {
+            state = is_in(pass::resume) ? op.identity() : state;
             CK_TILE_NO_UNROLL
             for (index_t i = place_.thread; i < shape_.partials; i += shape_.threads) {
                 state = op.merge(state, slot(i).get(0, site));
             }
         }
         state = group().reduce(state, op, site);
-        if ((is_in(pass::reduce) || is_in(pass::merge)) && place_.thread == 0) {
+        if ((is_in(pass::reduce) || is_in(pass::merge)) && place_.thread == 0 && exists()) {
             slot(is_in(pass::merge) ? shape_.partials : place_.part).set(0, state, site);
         }
         return !is_in(pass::reduce);
@@ -249,10 +273,15 @@ class row_team {
     struct from_memory {
         const T* row;
         float fill;
+        index_t ahead;
         detail::call_site site;
 
         template <typename Piece>
         CK_TILE_DEVICE CK_TILE_FORCE_INLINE auto operator()(const Piece& at) const {
+            // Steps that are not held load one at a time, so each should find its piece in the L2.
+            if (!Piece::kIsHeld && ahead > 0) {
+                at.prefetch(row, ahead);
+            }
             return at.load(row, fill, site);
         }
     };
@@ -308,7 +337,7 @@ class row_team {
         } else {
             CK_TILE_UNROLL
             for (index_t step = 0; step < Steps; ++step) {
-                if (held(step).is_inner(row)) {
+                if ((Width > 1 || has_step(step)) && held(step).is_inner(row)) {
                     held(step).template load_inner<IsAligned>(vectors[step], row, site);
                 }
             }
@@ -322,6 +351,11 @@ class row_team {
     CK_TILE_DEVICE bool is_in(pass which) const {
         return Form.has_more_steps && shape_.pass == which;
     }
+    /// Single elements are too little work for a branch each, so most of those go in fours.
+    CK_TILE_DEVICE bool has_step(index_t step) const {
+        return (Width > 1 || step < 2 ? step : step < 4 ? 2 : step & -4) < shape_.steps;
+    }
+    CK_TILE_DEVICE index_t ahead() const { return shape_.prefetches ? 4 * pitch() : 0; }
     /// The columns from one step to the next.
     CK_TILE_DEVICE index_t pitch() const { return shape_.threads * Width; }
 
@@ -358,7 +392,10 @@ class row_team {
             place.first = step == 0 ? place_.first : 0;
             place.length = end_ - step * pitch();
             return row_team<detail::team_form{Width, Count, false, Form.fit}>(
-                {shape_.threads, 1, min(shape_.steps - step, Count)}, place);
+                {.threads = shape_.threads,
+                 .steps = min(shape_.steps - step, Count),
+                 .prefetches = Count == 1 && shape_.prefetches},
+                place);
         }
     }
     /// The part whose only piece is loose element i, if there are so many.

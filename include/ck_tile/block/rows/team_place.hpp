@@ -29,6 +29,7 @@ enum class row_pass {
     reduce, ///< Each part of the row has a team, which stores its partial result.
     merge,  ///< The row has one team with no pieces, which merges those and stores the total.
     finish, ///< Each part has a team again, which loads the total.
+    resume, ///< In place of the last two: each part has a team again, which merges them all itself.
 };
 
 /// What all teams of a launch have in common.
@@ -41,6 +42,7 @@ struct team_shape {
     row_pass pass = row_pass::only;
     index_t partials = 0; ///< The workspace has so many results for each row, and then its total.
     std::byte* workspace = nullptr;
+    bool prefetches = false; ///< Whether a load also asks the L2 cache for a later step.
     static constexpr index_t bytes_of_partial = 16, threads_of_split = 256;
 };
 

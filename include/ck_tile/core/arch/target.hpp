@@ -41,6 +41,9 @@ inline constexpr bool flushes_matrix_subnormals = true;
 inline constexpr bool flushes_matrix_subnormals = false;
 #endif
 
+/// Whether prefetch_global can ask for a run of bytes. Only device code knows.
+inline constexpr bool has_bulk_prefetch = CK_TILE_DETAIL_SM >= 90;
+
 /// The most blocks that this back end puts into a cluster. Every device that has clusters has room
 /// for a pair.
 inline constexpr index_t cluster_limit = CK_TILE_BACKEND_NVIDIA ? 8 : 1;

@@ -95,6 +95,7 @@ inline T* opaque_global(T* address) {
     return address;
 }
 inline void prefetch_l2(const void*) {}
+inline void prefetch_l2_bulk(const void*, std::uint32_t) {}
 
 template <typename Word, cache_policy>
 inline Word ld(const void* address) {

@@ -24,12 +24,17 @@ inline constexpr index_t busy_threads = 256;
 inline constexpr index_t sector_columns = 1024;
 
 /// The most steps before a cluster shares a row, if no multiprocessor is idle. A block then has
-/// 128 KiB.
+/// 128 KiB. One that reads two matrices twice takes half, or the L2 cache would not hold its rows.
 inline constexpr index_t steps_before_cluster = 16;
 /// The dynamic LDS that every chip grants without being asked: half of AMD's 64 KiB.
 inline constexpr index_t certain_lds_bytes = 32768;
 /// A team of a warp or more asks the L2 cache for the row that lies so many bytes of input ahead.
-inline constexpr index_t ahead_bytes = 2 << 20;
+/// That does not pay for a longer row than the second figure, or a smaller job than the third.
+inline constexpr index_t ahead_bytes = 2 << 20, longest_ahead = 64 << 10,
+                         least_job_ahead = 32 << 20;
+/// A thread of a kernel with kAnyWidth holds so many single elements of a misaligned row. With sums
+/// of columns it has so many registers that only shorter rows leave room for several teams.
+inline constexpr index_t element_steps = 16, most_summed_elements = 2048;
 
 /// A kernel that only reduces gains from fewer threads that live longer. These are its block, the
 /// steps that it aims for, and the most before a cluster shares the row.
@@ -50,7 +55,8 @@ inline constexpr index_t finishing_steps = 16;
 struct row_kernel_facts {
     index_t steps, width;
     index_t kept_bytes = 0; ///< Of LDS for each column.
-    bool only_reduces = false;
+    bool only_reduces = false, takes_elements = false, may_split = false, sums_columns = false;
+    index_t inputs = 1; ///< The matrices that are read, and whose rows differ.
     piece_fit fit = piece_fit::aligned;
     bool is_shifted = false; ///< Whether the pieces may start at another column than 0.
     index_t units = 1;       ///< Multiprocessors.
@@ -75,11 +81,12 @@ struct row_plan {
           rows(static_cast<index_t>(launch.shape.rows())) {
         using namespace row_tuning;
         team.n = launch.shape.n;
+        team.prefetches = true;
         shift_mask = kernel.is_shifted ? kernel.width - 1 : 0;
         if (launch.may_cut) {
             const index_t aim = steps_to_aim_for(kernel, kernel.steps);
             choose_threads(min(vectors(kernel), threads_of_part * aim), aim, launch.least_threads,
-                           threads_of_part);
+                           threads_of_part, kernel.width);
             deal(kernel, integer_divide_ceil(vectors(kernel), team.threads * aim));
         } else {
             deal_whole_rows(kernel, launch.least_threads);
@@ -98,6 +105,15 @@ struct row_plan {
                                                          kernel.width * kernel.kept_bytes));
             const index_t wanted = max(team.steps - kernel.steps, 0);
             team.kept_steps = wanted <= room ? wanted : room / kernel.steps * kernel.steps;
+        }
+    }
+
+    /// Sets `ahead`, for a kernel that reads so many bytes of each row.
+    CK_TILE_HOST void look_ahead(long_index_t bytes) {
+        using namespace row_tuning;
+        if (team.threads >= get_warp_size() && bytes <= longest_ahead &&
+            bytes * rows >= least_job_ahead) {
+            ahead = static_cast<index_t>(ahead_bytes / bytes);
         }
     }
 
@@ -167,7 +183,7 @@ struct row_plan {
         place.length = place.exists ? max(end - origin, 0) : 0;
     }
 
-  private:
+  protected:
     CK_TILE_HOST long_index_t vectors(const row_kernel_facts& kernel) const {
         return max(kernel.fit == piece_fit::whole
                        ? team.n / kernel.width - 1
@@ -188,9 +204,10 @@ struct row_plan {
         // idle multiprocessors. Clusters whose size is no power of two fill a chip badly.
         const auto share = [&] {
             const bool has_idle = rows <= kernel.units / (2 * team.blocks);
+            const bool rereads_two = kernel.kept_bytes == 0 && kernel.inputs > 1;
             return most * (kernel.only_reduces ? most_reducing_steps
                            : has_idle          ? kernel.steps
-                                               : steps_before_cluster);
+                                               : steps_before_cluster / (rereads_two ? 2 : 1));
         };
         while (2 * team.blocks <= kernel.cluster && vectors(kernel) > team.blocks * share()) {
             team.blocks *= 2;
@@ -200,7 +217,8 @@ struct row_plan {
             steps_to_aim_for(kernel, kernel.only_reduces ? reducing_steps : kernel.steps);
         const bool is_busy = kernel.kept_bytes > 0 && aim == kernel.steps;
         choose_threads(count, aim, least_threads,
-                       is_busy ? max(keeping_threads(count, aim), least_threads) : most);
+                       is_busy ? max(keeping_threads(count, aim), least_threads) : most,
+                       kernel.width);
         deal(kernel, team.blocks);
     }
 
@@ -221,21 +239,25 @@ struct row_plan {
         team = {.n = team.n,
                 .pass = row_pass::reduce,
                 .workspace = static_cast<std::byte*>(workspace.data)};
-        choose_threads(count, 1, 1, count);
+        choose_threads(count, 1, 1, count, kernel.width);
         deal(kernel, min(long_index_t{split_blocks / rows}, vectors(kernel) / count / split_steps));
         team.partials = parts;
     }
 
     /// A team is whole warps, or a power of two below one.
-    CK_TILE_HOST void choose_threads(long_index_t count, index_t aim, index_t least, index_t most) {
+    CK_TILE_HOST void choose_threads(long_index_t count, index_t aim, index_t least, index_t most,
+                                     index_t width) {
         constexpr index_t lanes = get_warp_size();
         const long_index_t steps = max(aim, integer_divide_ceil(count, most));
-        const auto wanted = static_cast<index_t>(
-            max(integer_divide_ceil(count, steps), min(count, row_tuning::fewest_threads), least));
+        // Single elements need no sectors of their own, and it takes more threads to fill a block.
+        const index_t fewest = width == 1 ? 1 : row_tuning::fewest_threads;
+        const index_t block = row_tuning::shared_block * (width == 1 ? 2 : 1);
+        const auto wanted =
+            static_cast<index_t>(max(integer_divide_ceil(count, steps), min(count, fewest), least));
         team.threads =
             wanted > lanes ? integer_least_multiple(wanted, lanes) : next_power_of_two(wanted);
         threads = fast_divisor(team.threads);
-        teams_of_block = team.threads > lanes ? 1 : row_tuning::shared_block / team.threads;
+        teams_of_block = team.threads > lanes ? 1 : block / team.threads;
     }
 
     CK_TILE_HOST void deal(const row_kernel_facts& kernel, long_index_t count) {

@@ -10,18 +10,21 @@ using RowsBackward = DeviceTest;
 TEST_F(RowsBackward, Norms) {
     int turn = 0;
     for (const RowsCase& x : rows_cases()) {
-        // Adding up the teams of a long row is slow on the emulator.
-        if (x.shape.n <= 1000 || !is_emulated()) {
-            check_norm_backward<true, bf16_t, float>(x, turn);
-            check_norm_backward<false, float, float>(x, ++turn);
-        }
+        check_norm_backward<true, bf16_t, float>(x, turn);
+        check_norm_backward<false, float, float>(x, ++turn);
     }
-    // Each team takes several rows that are longer than it holds.
+}
+
+TEST_F(RowsBackward, RowsThatNoTeamHoldsAreSplit) {
+    // Each team takes several rows, and with an odd length they are misaligned.
     check_norm_backward<false, float, float>({{2 * multiprocessor_count() + 1, 8200}}, 0);
+    check_norm_backward<true, bf16_t, float>({{19, 17001}}, 0);
 }
 
 TEST_F(RowsBackward, ManyShortRowsWithABiasAndNoWeight) {
     check_norm_backward<true, bf16_t, float>({{is_emulated() ? 5000 : 100000, 128}}, 1);
+    // The teams are too many for one launch to add up.
+    check_norm_backward<true, bf16_t, float>({{is_emulated() ? 20000 : 300000, 3}}, 1);
 }
 
 TEST_F(RowsBackward, NoRowsGiveSumsOfZeroAndNoSumsNeedNoWorkspace) {

@@ -109,6 +109,10 @@ CK_TILE_DEVICE T* opaque_global(T* address) {
     __builtin_assume(__isGlobal(untyped));
     return static_cast<T*>(const_cast<void*>(untyped));
 }
+CK_TILE_DEVICE void prefetch_l2_bulk([[maybe_unused]] const void* address,
+                                     [[maybe_unused]] std::uint32_t bytes) {
+    CK_TILE_DETAIL_PTX90("cp.async.bulk.prefetch.L2.global [%0], %1;" : : "l"(address), "r"(bytes));
+}
 CK_TILE_DEVICE void prefetch_l2(const void* address) {
     asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
 }

@@ -44,15 +44,15 @@ struct TopkKernel {
 
         const ragged_run<float> own_weights(weights + row.number() * k, k);
         const ragged_run<index_t> own_ids(ids + row.number() * k, k);
-        std::uint64_t last = UINT64_MAX;
+        std::uint64_t last = 0;
         float total = 0;
         CK_TILE_NO_UNROLL
         for (index_t choice = 0; choice < k; ++choice) {
+            // The difference wraps for the keys below the last, which puts them above the others.
             const auto rest = [&](const auto& at) CK_TILE_FORCE_INLINE {
-                return map_elements([&](std::uint64_t key) { return key < last ? key : 0; },
-                                    keys(at));
+                return map_elements([&](std::uint64_t key) { return key - last; }, keys(at));
             };
-            last = row.reduce(rest, maximize{}, std::uint64_t{});
+            last += row.reduce(rest, maximize{}, std::uint64_t{});
             if (row.leads()) {
                 const auto expert = static_cast<index_t>(INT32_MAX - (last & INT32_MAX));
                 const float weight =
@@ -73,7 +73,6 @@ struct TopkKernel {
   private:
     CK_TILE_DEVICE static float exp_of(float x) { return fast_exp2(x * 1.44269504F); }
 
-    /// Bit 31 of a key is clear, so each is below UINT64_MAX.
     CK_TILE_DEVICE static std::uint64_t key_of(float score, index_t expert) {
         const auto bits = bit_cast<std::uint32_t>(score);
         const std::uint32_t ordered = bits >> 31 != 0 ? ~bits : bits | 1U << 31;

@@ -16,6 +16,7 @@ template <typename T, typename Q>
 struct ActAndMulKernel {
     static constexpr index_t kWidth = quantizes<Q> ? row_vector_size : width_of<T>;
     static constexpr index_t kSteps = 4 * width_of<T> / kWidth, kMinBlocks = quantizes<Q> ? 1 : 2;
+    static constexpr bool kAnyWidth = true;
     gated_activation kind;
     quantizer how;
 
@@ -26,7 +27,8 @@ struct ActAndMulKernel {
         // The activation is rounded to T, as it is when the two are separate operators.
         const auto product = [&](const auto& at) CK_TILE_FORCE_INLINE {
             return map_elements(multiplies<float>{},
-                                row_vector<T, kWidth>(activated(gates(at).floats())), ups(at));
+                                typename Row::template vector<T>(activated(gates(at).floats())),
+                                ups(at));
         };
         if constexpr (quantizes<Q>) {
             store_quantized(row, how, codes, product, nothing_else{});
@@ -36,8 +38,7 @@ struct ActAndMulKernel {
     }
 
   private:
-    using Floats = thread_buffer<float, kWidth>;
-
+    template <typename Floats>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE Floats activated(Floats values) const {
         if (kind == gated_activation::gelu) {
             // Minus infinity is made finite, so that it gives 0. A NaN survives in erf.

@@ -27,6 +27,7 @@ template <bool Centred, typename T>
 struct NormBackwardKernel {
     /// A step takes 8 registers for each of its sums, and 8 for 16-bit inputs.
     static constexpr index_t kWidth = width_of<T>, kSteps = 4, kColumnSums = Centred ? 2 : 1;
+    static constexpr bool kAnyWidth = true, kMaySplit = true;
     const float *mean, *inv_std;
     float per_column; ///< 1 / n.
 
@@ -61,8 +62,13 @@ struct NormBackwardKernel {
             return map_elements([](float h, float g) { return moments{Centred ? g : 0, g * h}; },
                                 normalised(at), weighted(at));
         };
-        const moments totals =
-            row.reduce(terms, [](moments a, moments b) { return a + b; }, moments{});
+        moments totals{};
+        row.for_each([&](const auto& at) CK_TILE_FORCE_INLINE {
+            totals = at.fold(totals, terms(at), plus<moments>{});
+        });
+        if (!row.combine(totals, simple_reduction<moments, plus<moments>>{})) {
+            return;
+        }
         const float shift = -totals.of_g * per_column * factor,
                     slope = -totals.of_product * per_column * factor;
 
@@ -86,6 +92,7 @@ struct NormBackwardKernel {
 template <typename T>
 struct SoftmaxBackwardKernel {
     static constexpr index_t kWidth = width_of<T>;
+    static constexpr bool kAnyWidth = true;
 
     template <typename Row>
     CK_TILE_DEVICE CK_TILE_FORCE_INLINE void operator()(const Row& row, const T* y, const T* dy,

@@ -7,6 +7,7 @@ namespace ck_tile {
 namespace rows_impl {
 
 struct QuantizeKernel {
+    static constexpr bool kAnyWidth = true, kPrefetches = true;
     quantizer how;
 
     template <typename Row, typename T, typename Q>

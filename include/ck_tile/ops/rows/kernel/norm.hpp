@@ -13,7 +13,8 @@ struct NormKernel {
     static constexpr index_t kWidth = quantizes<Q> ? row_vector_size : width_of<T>;
     static constexpr index_t kSteps = 4 * width_of<T> / kWidth, kMinBlocks = 2;
     static constexpr index_t kKeptBytes = quantizes<Q> ? 0 : sizeof(T);
-    static constexpr bool kPrefetches = !Centred && !quantizes<Q>;
+    static constexpr bool kPrefetches = true;
+    static constexpr bool kAnyWidth = quantizes<Q>;
     norm_statistics<Centred> statistics;
     quantizer how;
 
@@ -31,7 +32,8 @@ struct NormKernel {
         const outputs<Code> to{y, sum, codes};
         if (!normalise(row, x, residual, gamma, beta, to)) [[unlikely]] {
             // Groups of codes need their vectors.
-            redo(row.template unheld<(quantizes<Q> ? kWidth : 1)>(), x, residual, gamma, beta, to);
+            redo(row.template unheld<(quantizes<Q> ? Row::kWidth : 1)>(), x, residual, gamma, beta,
+                 to);
         }
     }
 

@@ -56,7 +56,9 @@ CK_TILE_DEVICE CK_TILE_FORCE_INLINE void store_quantized(const Row& row, const q
     });
     const ragged_run<float> scales(how.scales + row.number() * how.groups, how.groups);
     code_scale<Q> scale(0);
-    if (how.group_lanes == 0) {
+    // Groups need whole vectors, and ask for them by least_threads.
+    const bool has_groups = Row::kWidth > 1 && how.group_lanes != 0;
+    if (!has_groups) {
         scale = code_scale<Q>(row.reduce(held, peak_bits{}, 0U));
         if (row.leads()) {
             scales.set(0, scale.scale);
@@ -72,7 +74,7 @@ CK_TILE_DEVICE CK_TILE_FORCE_INLINE void store_quantized(const Row& row, const q
                 return smoothed(at, plain);
             }
         }();
-        if (how.group_lanes != 0) {
+        if (has_groups) {
             const auto merge = [](std::uint32_t a, std::uint32_t b) {
                 return peak_bits::combine(a, b);
             };
