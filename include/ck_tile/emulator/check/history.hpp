@@ -32,6 +32,7 @@ struct write_history {
     stamp other;
     bool other_agrees = false;
     bool atomic = false, observed = false, rewritten = false;
+    bool has_values = false;     ///< Whether the shadow holds what `last` left in memory.
     bool spares_readers = false; ///< No write here is taken to race with a read.
 
     /// Whether `made` would store what is there. An update that is not atomic agrees with nothing.
@@ -39,7 +40,7 @@ struct write_history {
         return last.time != 0 &&
                (made.kind == access_kind::atomic
                     ? atomic
-                    : made.kind != access_kind::add && !atomic && span.holds_values_of(made));
+                    : made.kind != access_kind::add && has_values && span.holds_values_of(made));
     }
 
     void write(const block_order& order, const stamp& now, const access& made, bool agrees,
@@ -62,6 +63,7 @@ struct write_history {
                 last.operation == now.operation && last.same_agent(now) && !order.races(last);
         }
         atomic = made.kind == access_kind::atomic;
+        has_values = made.values != nullptr && made.kind != access_kind::add && !atomic;
         observed = made.observes;
         last = now;
     }

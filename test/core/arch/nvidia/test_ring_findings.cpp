@@ -3,6 +3,7 @@
 
 #if CK_TILE_BACKEND_EMULATOR
 
+#include "ck_tile/block/run/ragged_run.hpp"
 #include "core/arch/nvidia/findings.hpp"
 
 namespace ck_tile::test {
@@ -26,6 +27,7 @@ enum class slip {
     relaxes_barrier_after_init,
     overwrites_mbarrier,
     skips_commit,
+    clears_the_next_stage,
 };
 
 struct Ring {
@@ -97,6 +99,9 @@ struct Ring {
             if (made != slip::never_waits_for_full) {
                 lds.full[i].wait(parity);
             }
+            if (made == slip::clears_the_next_stage && step == 0 && get_thread_id() % 128 == 0) {
+                lds_run<fp16_t>(lds.stage[1], 1).set(0, fp16_t{0});
+            }
             if (made == slip::releases_early) {
                 release(i);
             }
@@ -142,6 +147,12 @@ INSTANTIATE_TEST_SUITE_P(, RingFindings, testing::Combine(testing::Bool(), testi
 TEST_P(RingFindings, TheRightRingHasNone) {
     EXPECT_EQ(report(slip::none), "");
     EXPECT_EQ(out_.read(), std::vector<float>(128, 16 * Ring::steps));
+}
+
+// No value may pass for a replica of what TMA brings, not even the 0 that a shadow starts with.
+TEST_P(RingFindings, ZerosStoredIntoAStageThatIsLoading) {
+    EXPECT_TRUE(names(report(slip::clears_the_next_stage), "missing mbarrier wait",
+                      {"load_box", "lds_run"}));
 }
 
 TEST_P(RingFindings, AStageReleasedTooEarly) {
