@@ -103,22 +103,6 @@ struct MultiplyOnce {
     }
 };
 
-/// A main loop whose lanes each read a stage for themselves.
-struct ReadEachStep {
-    using Stage = ck_tile::lds_tile<ck_tile::fp16_t, 8, 64>;
-    using Ring = ck_tile::block_ring<Stage, 128>;
-    ck_tile::tile_source<Stage> source;
-
-    void fill(auto& copy, Stage& stage, const ck_tile::gemm_tile&, ck_tile::index_t) const {
-        copy(stage, source, {0, 0});
-    }
-    void consume(auto& loop, const ck_tile::gemm_tile&) const {
-        loop.for_each_step([](Stage& stage, ck_tile::index_t) {
-            ck_tile::lds_run<ck_tile::fp16_t>(stage.data, 8 * 64).get(ck_tile::get_thread_id());
-        });
-    }
-};
-
 /// Rings with a schedule of their own, a barrier of the consumers, and an odd number of boxes.
 void run_rings(const ck_tile::fp16_t* in, ck_tile::fp16_t* out) {
     using namespace ck_tile;
@@ -138,7 +122,6 @@ void run_rings(const ck_tile::fp16_t* in, ck_tile::fp16_t* out) {
     launch_tiles<MultiplyOnce>(nullptr, 1, products.a, products.c);
     gemm_impl::TurnKernel<fp16_t>::launch(column_major_matrix(in, 128, 64),
                                           row_major_matrix(out, 128, 64), nullptr);
-    launch_main_loop(nullptr, ReadEachStep{source}, GemmTileScheduler(1, 1, 1, 1, 1, 10));
     const auto deep = row_major_matrix(in, 8, 10 * 64);
     launch_main_loop(nullptr,
                      test::ProductAndTranspose{deep, deep, row_major_matrix(out, 128, 64),

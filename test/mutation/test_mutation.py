@@ -28,6 +28,7 @@ NOT_SYNCHRONISING = re.compile(
 CLUSTER = "it orders the blocks of a cluster, and an emulated cluster has one block"
 EARLY_START = "it waits for the kernel before, and emulated kernels run one at a time"
 REJOINS = "store_tile beside it also synchronises the lanes, and the emulator keeps them together"
+AFTER_WAIT = "a wait for wgmma comes before it, at which the emulator also synchronises the lanes"
 SHUFFLES = "it gathers the lanes for a shuffle, and the emulator keeps them together"
 STORES = "it waits for global stores, which the checker takes as done at the next barrier"
 PINS = "an earlier wait has covered it, and it only keeps the compiler from using the sums too soon"
@@ -44,6 +45,7 @@ EXCEPTIONS = {
     ("tile_sink.hpp", "sync_warp(site);"): REJOINS,
     ("tma_ring.hpp", "cluster_sync();"): CLUSTER,
     ("tma_stages.hpp", "empty.arrive_at(get_cluster_rank() ^ 1, site);"): CLUSTER,
+    ("tma_stages.hpp", "sync_warp(site);"): AFTER_WAIT,
     ("tma_stages.hpp", "wait_for_earlier_kernels(starts_next_);"): EARLY_START,
 }
 # Waits for wgmma, which are empty on the other chip.

@@ -33,12 +33,12 @@ CK_TILE_DEVICE CK_TILE_FORCE_INLINE void scheduling_group() {
 /// Other targets ignore it.
 CK_TILE_DEVICE void prefetch_global(const void* address) { detail::arch::prefetch(address); }
 
-/// The same for the whole vectors among so many bytes, with one instruction. Only sm_90 has it.
+/// The same for the whole vectors among so many bytes, with one instruction. Only sm_90a has it.
 CK_TILE_DEVICE void prefetch_global([[maybe_unused]] const void* address,
                                     [[maybe_unused]] index_t bytes) {
-#if CK_TILE_DETAIL_SM >= 90
+#if CK_TILE_DETAIL_NVIDIA_LAYER
     const index_t skipped = -reinterpret_cast<std::uintptr_t>(address) & 15;
-    if (bytes >= skipped + 16) {
+    if (detail::arch::has_warpgroups && bytes >= skipped + 16) {
         detail::ptx::prefetch_l2_bulk(static_cast<const char*>(address) + skipped,
                                       (bytes - skipped) & -16);
     }

@@ -41,8 +41,8 @@ inline constexpr bool flushes_matrix_subnormals = true;
 inline constexpr bool flushes_matrix_subnormals = false;
 #endif
 
-/// Whether prefetch_global can ask for a run of bytes. Only device code knows.
-inline constexpr bool has_bulk_prefetch = CK_TILE_DETAIL_SM >= 90;
+/// Whether prefetch_global can ask for a run of bytes, which is TMA's work.
+inline constexpr bool has_bulk_prefetch = has_warpgroups;
 
 /// The most blocks that this back end puts into a cluster. Every device that has clusters has room
 /// for a pair.
