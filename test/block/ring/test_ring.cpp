@@ -94,6 +94,20 @@ TEST_F(Rings, RegistersTakeAnyAlignmentAndTurnAnyType) {
     expect_tiles<lds_tile<fp8_t, 32, 128, by_columns>, 64, registers>();
 }
 
+/// Calls f(batch, row, column, sum) for each element of a times the transpose of b.
+template <typename F>
+void for_each_product(const Matrices<fp16_t>& a, const Matrices<fp16_t>& b, index_t batches,
+                      index_t m, index_t n, index_t k, F f) {
+    for (index_t i = 0; i < batches * m * n; ++i) {
+        const index_t batch = i / (m * n), row = i / n % m, column = i % n;
+        float sum = 0;
+        for (index_t along = 0; along < k; ++along) {
+            sum += a.at(batch, row, along) * b.at(batch, column, along);
+        }
+        f(batch, row, column, sum);
+    }
+}
+
 template <typename C, index_t M, index_t N, matrix_order BOrder, bool Overlaps,
           ring_copies Copies = ring_copies::best>
 void expect_products(index_t m, index_t n, index_t k, index_t batches, index_t gap_of_d) {
@@ -105,15 +119,11 @@ void expect_products(index_t m, index_t n, index_t k, index_t batches, index_t g
                      GemmPairScheduler(batches, m, n, M, N, integer_divide_ceil(k, 64)), true);
 
     std::vector<C> c_wanted = c.values, d_wanted = d.values;
-    for (index_t i = 0; i < batches * m * n; ++i) {
-        const index_t batch = i / (m * n), row = i / n % m, column = i % n;
-        float sum = 0;
-        for (index_t along = 0; along < k; ++along) {
-            sum += a.at(batch, row, along) * b.at(batch, column, along);
-        }
-        c_wanted[c.offset(batch, row, column)] = type_convert<C>(sum);
-        d_wanted[d.offset(batch, row, column)] = type_convert<C>(sum + Kernel::warps - 1);
-    }
+    for_each_product(
+        a, b, batches, m, n, k, [&](index_t batch, index_t row, index_t column, float sum) {
+            c_wanted[c.offset(batch, row, column)] = type_convert<C>(sum);
+            d_wanted[d.offset(batch, row, column)] = type_convert<C>(sum + Kernel::warps - 1);
+        });
     EXPECT_TRUE(c.device.read() == c_wanted);
     EXPECT_TRUE(d.device.read() == d_wanted);
 }
@@ -136,13 +146,10 @@ void expect_narrow_product(tile_pairing pairing) {
         a.input(), {b.input(), rows_beyond::unspecified, {Columns, true}}, c.shape};
     launch_main_loop(nullptr, kernel, GemmPairScheduler(batches, m, n, 64, Columns, 4, 1, pairing));
     std::vector<float> wanted = c.values;
-    for (index_t i = 0; i < batches * m * n; ++i) {
-        const index_t batch = i / (m * n), row = i / n % m, column = i % n;
-        float& sum = wanted[c.offset(batch, row, column)] = 0;
-        for (index_t along = 0; along < k; ++along) {
-            sum += a.at(batch, row, along) * b.at(batch, column, along);
-        }
-    }
+    for_each_product(a, b, batches, m, n, k,
+                     [&](index_t batch, index_t row, index_t column, float sum) {
+                         wanted[c.offset(batch, row, column)] = sum;
+                     });
     EXPECT_TRUE(c.device.read() == wanted) << Columns << " columns";
 }
 
@@ -155,15 +162,11 @@ TEST_F(Rings, ATransposedTileGoesToAnyMatrix) {
         launch_main_loop(nullptr, ProductAndTranspose{a.input(), b.input(), c.shape, d.shape},
                          GemmTileScheduler(batches, m, n, 128, 64, k / 64));
         std::vector<fp16_t> product = c.values, turned = d.values;
-        for (index_t i = 0; i < batches * m * n; ++i) {
-            const index_t batch = i / (m * n), row = i / n % m, column = i % n;
-            float sum = 0;
-            for (index_t along = 0; along < k; ++along) {
-                sum += a.at(batch, row, along) * b.at(batch, column, along);
-            }
-            product[c.offset(batch, row, column)] = turned[d.offset(batch, column, row)] =
-                type_convert<fp16_t>(sum);
-        }
+        for_each_product(a, b, batches, m, n, k,
+                         [&](index_t batch, index_t row, index_t column, float sum) {
+                             product[c.offset(batch, row, column)] =
+                                 turned[d.offset(batch, column, row)] = type_convert<fp16_t>(sum);
+                         });
         EXPECT_TRUE(c.device.read() == product) << m;
         EXPECT_TRUE(d.device.read() == turned) << m;
     }
