@@ -162,12 +162,12 @@ class gemm_call {
     CK_TILE_HOST static bool can_launch() {
         return can_launch_main_loop<Kernel<Pipeline>, Tiles<Pipeline>>();
     }
-    CK_TILE_HOST bool cuts_k() const {
-        return Form::has_groups && extras_.groups.cut == group_cut::k;
+    CK_TILE_HOST bool cuts(group_cut cut) const {
+        return Form::has_groups && extras_.groups.cut == cut;
     }
     template <typename Pipeline>
     CK_TILE_HOST bool takes() const {
-        return Pipeline::takes(whole_.job) && (takes_cuts_of_k<Pipeline> || !cuts_k()) &&
+        return Pipeline::takes(whole_.job) && (takes_cuts_of_k<Pipeline> || !cuts(group_cut::k)) &&
                (may_split<Pipeline> || args_.split_k <= 1);
     }
     template <typename Pipeline>
@@ -240,9 +240,6 @@ class gemm_call {
 
     CK_TILE_HOST bulk_rule<T> rule_of_bulk(const gemm_job<T>& job,
                                            const workspace_carver& workspace) const {
-        const auto cuts = [&](group_cut cut) {
-            return Form::has_groups && extras_.groups.cut == cut;
-        };
         // A pair along the cut would round each group up to two tiles.
         const bulk_kernel kernel{.least_columns = widths.least,
                                  .most_columns = Widest::kN,
@@ -333,7 +330,7 @@ class gemm_call {
         const index_t splits = plan.splits;
         const gemm_job<T> job = plan.is_swapped ? whole_.job.swapped() : whole_.job;
         // Keeping the groups apart along k clears a stage's whole tile of B.
-        plan.product = cuts_k() ? Pipeline::kN : plan.product;
+        plan.product = cuts(group_cut::k) ? Pipeline::kN : plan.product;
         plan.reads_b_once = planned(job).m <= plan.rows;
         plan.reads_a_once = plan.is_swapped && job.n <= plan.columns;
         const auto partial =
